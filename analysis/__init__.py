@@ -1,0 +1,1 @@
+"""Arrays and DataFrames in, numbers out. Nothing here knows of Django."""

@@ -1,0 +1,52 @@
+"""Who counts, and what they decide: the up-to-three rule, or a fixed number of raters.
+
+Two raters answer an item. If they differ on any question, one more does. The verdict is the
+same as that of always asking three, at less cost.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+EQUAL = "equal"
+NO_MAJORITY = "no majority"
+
+
+class Role(StrEnum):
+    PRIMARY = "primary"
+    TIEBREAK = "tiebreak"
+    SURPLUS = "surplus"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Methods take one item's answers, in the order in which they were assigned.
+
+    An answer is all that one rater said of the item, in any form that compares with `==`.
+    """
+
+    fixed_raters: int | None = None
+
+    @property
+    def primary_raters(self) -> int:
+        return self.fixed_raters or 2
+
+    def wanted(self, answers: Sequence[object]) -> int:
+        """How many answers count, as far as these show."""
+        contested = not self.fixed_raters and len(answers) >= 2 and answers[0] != answers[1]
+        return self.primary_raters + contested
+
+    def missing(self, answers: Sequence[object]) -> int:
+        return max(0, self.wanted(answers) - len(answers))
+
+    def roles(self, answers: Sequence[object]) -> list[Role]:
+        tiebreaks = self.wanted(answers) - self.primary_raters
+        roles = [Role.PRIMARY] * self.primary_raters + [Role.TIEBREAK] * tiebreaks
+        return (roles + [Role.SURPLUS] * len(answers))[: len(answers)]
+
+
+def verdict(answers: Sequence[str]) -> str:
+    """What more than half of the counted answers to one question say."""
+    [(answer, times)] = Counter(answers).most_common(1)
+    return answer if 2 * times > len(answers) else NO_MAJORITY
