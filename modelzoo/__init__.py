@@ -1,0 +1,1 @@
+"""Datasets, training runs, checkpoints and pools."""

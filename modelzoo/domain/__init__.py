@@ -1,0 +1,1 @@
+"""What can be done with datasets, runs and pools: one topic a file."""

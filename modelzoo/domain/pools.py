@@ -1,0 +1,115 @@
+"""Freeze pools of images."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from analysis.errors import InputError
+from analysis.votes.rule import EQUAL
+from modelzoo import storage
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.samples import draw_samples, sample_name
+from modelzoo.models import Checkpoint, Dataset, Pool, PoolImage, Run
+from modelzoo.progress import progress_bar
+
+MOST_IMAGES = 200_000
+LAYERED_IMAGES_PER_RUN = 8
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An RGB image on its way into a pool."""
+
+    image: Image.Image
+    run: str
+    name: str
+    layers: Sequence[Image.Image] = ()
+    checkpoint: Checkpoint | None = None
+    seed: int | None = None
+
+
+def make_pool_from_runs(name: str, runs: Sequence[Run], *, per_run: int, seed: int) -> Pool:
+    """The nth run is sampled with `seed` + n, so that runs do not share their latents."""
+    if repeated := [run.name for run, times in Counter(runs).items() if times > 1]:
+        raise InputError(f"The run {repeated[0]!r} is given more than once.")
+    checkpoints = [run.best_checkpoint() for run in runs]
+
+    def entries() -> Iterator[Entry]:
+        for run_seed, checkpoint in enumerate(checkpoints, start=seed):
+            run = checkpoint.run.name
+            for index, sample in enumerate(draw_samples(checkpoint, per_run, run_seed)):
+                layers = sample.layers if index < LAYERED_IMAGES_PER_RUN else ()
+                image_name = f"{run}/{sample_name(index)}.png"
+                yield Entry(sample.image, run, image_name, layers, checkpoint, run_seed)
+
+    description = "; ".join(sorted({f"{run.model}, {run.recipe} recipe" for run in runs}))
+    return freeze_pool(name, description, entries(), per_run * len(runs))
+
+
+def make_pool_from_dataset(name: str, dataset: Dataset, *, count: int, seed: int) -> Pool:
+    if count > dataset.holdout_count:
+        raise InputError(
+            f"The hold-out of {dataset.name!r} has {dataset.holdout_count:,} scenes, not {count:,}."
+        )
+    scenes = open_scenes(dataset, "holdout")
+    entries = (
+        Entry(Image.fromarray(scenes[index]), dataset.name, f"holdout/{index}", seed=seed)
+        for index in np.random.default_rng(seed).permutation(len(scenes))[:count]
+    )
+    return freeze_pool(name, f"Real scenes of {dataset.name}", entries, count)
+
+
+def freeze_pool(name: str, description: str, entries: Iterable[Entry], count: int) -> Pool:
+    if name.lower() == EQUAL:
+        raise InputError(f"{name!r} cannot name a pool, because it is also a verdict.")
+    if count > MOST_IMAGES:
+        raise InputError(f"A pool holds at most {MOST_IMAGES:,} images, not {count:,}.")
+    pool = Pool(name=name, description=description)
+    images: list[PoolImage] = []
+
+    def write(folder: Path) -> None:
+        for position, entry in enumerate(progress_bar(f"pool {name}", entries, total=count)):
+            images.append(_save_entry(entry, pool, position, folder))
+
+    def record(folder: str) -> None:
+        pool.folder = folder
+        pool.save()
+        PoolImage.objects.bulk_create(images, batch_size=1000)
+
+    with storage.exclusively(Pool, name):
+        if existing := Pool.objects.find(name):
+            raise InputError(f"The pool {existing.name!r} exists, and pools never change.")
+        storage.store_folder(f"pools/{name}", write, record)
+    return pool
+
+
+def image_path(image: PoolImage, layer: int | None = None) -> Path:
+    return storage.locate(image.pool.folder) / image.file_name(layer)
+
+
+def describe_pool(pool: Pool) -> str:
+    per_run = Counter(pool.images.values_list("run", flat=True))
+    runs = "1 run" if len(per_run) == 1 else f"{len(per_run):,} runs"
+    return f"Pool {pool.name} holds {per_run.total():,} images from {runs}."
+
+
+def _save_entry(entry: Entry, pool: Pool, position: int, folder: Path) -> PoolImage:
+    image = PoolImage(
+        pool=pool,
+        position=position,
+        run=entry.run,
+        name=entry.name,
+        width=entry.image.width,
+        height=entry.image.height,
+        checkpoint=entry.checkpoint,
+        seed=entry.seed,
+        layer_count=len(entry.layers),
+    )
+    entry.image.save(folder / image.file_name(), compress_level=1)
+    for number, layer in enumerate(entry.layers, start=1):
+        layer.save(folder / image.file_name(number))
+    return image

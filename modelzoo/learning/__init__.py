@@ -1,0 +1,1 @@
+"""Scenes, networks and training. Nothing here knows of Django."""

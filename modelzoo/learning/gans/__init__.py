@@ -1,0 +1,1 @@
+"""The k-GAN, its baseline and their training."""

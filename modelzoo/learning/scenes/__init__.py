@@ -1,0 +1,1 @@
+"""Real digits, and the scenes that are drawn from them."""

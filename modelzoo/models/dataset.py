@@ -1,0 +1,15 @@
+from django.db import models
+
+from modelzoo.models.named import Named
+
+
+class Dataset(Named):
+    """Training and hold-out scenes. The other fields are all that is needed to draw them again."""
+
+    kind = models.CharField(max_length=40)
+    size = models.PositiveIntegerField()
+    train_count = models.PositiveIntegerField()
+    holdout_count = models.PositiveIntegerField()
+    seed = models.PositiveBigIntegerField()
+    source_digest = models.CharField(max_length=64)
+    folder = models.CharField(max_length=200)

@@ -1,0 +1,39 @@
+"""Records that people call by name. Letter case does not tell names apart."""
+
+import re
+from typing import ClassVar, Self, TypeVar
+
+from django.db import models
+from django.db.models.functions import Lower
+
+from analysis.errors import InputError, unknown_name
+
+LONGEST_NAME = 80
+NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9._-]{{0,{LONGEST_NAME - 1}}}")
+
+Record = TypeVar("Record", bound="Named")
+
+
+class NamedManager(models.Manager[Record]):
+    def find(self, name: str) -> Record | None:
+        return self.filter(name__iexact=name).first() if NAME.fullmatch(name) else None
+
+    def named(self, name: str) -> Record:
+        if record := self.find(name):
+            return record
+        kind = str(self.model._meta.verbose_name)
+        raise InputError(unknown_name(kind, name, self.values_list("name", flat=True)))
+
+
+class Named(models.Model):
+    name = models.CharField(max_length=LONGEST_NAME)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects: ClassVar[NamedManager[Self]] = NamedManager()
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(Lower("name"), name="one_%(class)s_per_name")]
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,37 @@
+from django.db import models
+
+from modelzoo.models.named import Named
+from modelzoo.models.run import Checkpoint
+
+
+class Pool(Named):
+    """A frozen set of images from one model. Results call the model by the pool's name."""
+
+    description = models.TextField()
+    folder = models.CharField(max_length=200)
+
+
+class PoolImage(models.Model):
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="images")
+    position = models.PositiveIntegerField()
+    run = models.TextField(help_text="The training run, or the sub-folder, that it came from.")
+    name = models.TextField(help_text="Its name there.")
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    checkpoint = models.ForeignKey(
+        Checkpoint, models.PROTECT, null=True, related_name="pool_images"
+    )
+    seed = models.PositiveBigIntegerField(null=True)
+    layer_count = models.PositiveSmallIntegerField(default=0, help_text="Layers kept beside it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("pool", "position", name="one_image_per_position")]
+
+    def __str__(self) -> str:
+        return f"{self.pool}: {self.name}"
+
+    def file_name(self, layer: int | None = None) -> str:
+        return f"{self.position:06d}{'' if layer is None else f'-layer{layer}'}.png"
+
+    def layer_numbers(self) -> range:
+        return range(1, self.layer_count + 1)
