@@ -1,0 +1,1 @@
+"""Studies, who sees what, and the answers."""

@@ -1,0 +1,43 @@
+"""Send all of a study's images alike: one format, one size in pixels and one size in bytes."""
+
+import io
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+LARGEST_FRAME = 1024
+LARGEST_COMMON_MULTIPLE = 256
+MARGIN_COLOUR = (128, 128, 128)
+
+Size = tuple[int, int]
+
+
+def common_frame(sizes: Sequence[Size]) -> Size:
+    """The frame that holds every image once their longer sides are made equal."""
+    sides = {max(size) for size in sizes}
+    # Small images of different sizes can all be enlarged by whole pixels.
+    multiple = math.lcm(*sides)
+    side = multiple if multiple <= LARGEST_COMMON_MULTIPLE else min(max(sides), LARGEST_FRAME)
+    widths, heights = zip(*(_scaled(size, side) for size in sizes), strict=True)
+    return max(widths), max(heights)
+
+
+def blind_png(path: Path, frame: Size) -> bytes:
+    with Image.open(path) as image:
+        size = _scaled(image.size, max(frame))
+        by_whole_pixels = max(frame) % max(image.size) == 0
+        resampling = Image.Resampling.NEAREST if by_whole_pixels else Image.Resampling.LANCZOS
+        framed = Image.new("RGB", frame, MARGIN_COLOUR)
+        corner = ((frame[0] - size[0]) // 2, (frame[1] - size[1]) // 2)
+        framed.paste(image.resize(size, resampling), corner)
+    png = io.BytesIO()
+    # Uncompressed: one model's images may pack smaller, and so would also load sooner.
+    framed.save(png, "PNG", compress_level=0)
+    return png.getvalue()
+
+
+def _scaled(size: Size, longer_side: int) -> Size:
+    width, height = (max(1, round(side * longer_side / max(size))) for side in size)
+    return width, height
