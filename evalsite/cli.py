@@ -1,0 +1,39 @@
+"""The `pixeljury` entry point, and the one place where errors become messages."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError, execute_from_command_line, get_commands
+from django.db import OperationalError
+
+from analysis.errors import InputError
+
+INTERRUPTED = 130
+# These look after the schema themselves, or must see it as it is.
+SCHEMA_COMMANDS = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    try:
+        django.setup()
+        if _needs_database(sys.argv[1:]):
+            from evalsite.schema import bring_up_to_date
+
+            bring_up_to_date()
+        execute_from_command_line()
+    except (InputError, CommandError, ImproperlyConfigured, OSError) as error:
+        sys.exit(f"Error: {str(error).removeprefix('Error: ')}")
+    except OperationalError as error:
+        sys.exit(f"Error: the database cannot be used: {error}")
+    except KeyboardInterrupt:
+        print("\nInterrupted. The same command again carries on.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+
+
+def _needs_database(arguments: list[str]) -> bool:
+    if not arguments or {"-h", "--help"} & set(arguments):
+        return False
+    return arguments[0] in get_commands().keys() - SCHEMA_COMMANDS

@@ -1,0 +1,65 @@
+"""The whole way through on real digits. Each step skips what is already done."""
+
+from collections.abc import Callable
+
+from modelzoo.domain.datasets import prepare_dataset
+from modelzoo.domain.pools import make_pool_from_runs
+from modelzoo.domain.runs import train_model
+from modelzoo.learning.budget import Budget
+from modelzoo.learning.scenes.mnist import bundled_digits
+from modelzoo.models import Dataset, Pool, Run
+from raters.domain.studies import create_study
+from raters.domain.study_files import StudyDefinition
+
+DATASET = "demo-rgb-occluded"
+SIZE = 32
+SCENES = 30_000
+MODELS = {"demo-3-gan-rel": "3-GAN rel.", "demo-gan": "GAN"}
+IMAGES_PER_POOL = 100
+STUDIES = [
+    StudyDefinition(
+        name="demo-comparison",
+        kind="comparison",
+        pools=list(MODELS),
+        instructions=(
+            "You will see two small images at a time. A good image shows three handwritten "
+            "digits on black: one red, one green and one blue. They may overlap.\n\n"
+            "Choose the image that does this better, or say that they are equal."
+        ),
+        items=30,
+    ),
+    StudyDefinition(
+        name="demo-questionnaire",
+        kind="questionnaire",
+        pools=list(MODELS),
+        questions="rgb-occluded",
+        items=20,
+    ),
+]
+
+
+def build_demo(minutes: float, say: Callable[[str], None]) -> None:
+    say("1/4 Drawing scenes from real MNIST digits")
+    dataset = Dataset.objects.filter(name=DATASET).first() or prepare_dataset(
+        DATASET, "rgb-occluded", bundled_digits(), size=SIZE, count=SCENES, seed=0
+    )
+
+    runs = Run.objects.filter(name__in=MODELS)
+    pooled = set(Pool.objects.filter(name__in=MODELS).values_list("name", flat=True))
+    if pooled:
+        say("2/4 Reusing the trained models. For a new demo, set another PIXELJURY_HOME.")
+    else:
+        # An interrupted demo may have given one model more time than is asked for now.
+        seconds = max([minutes * 60 / len(MODELS), *(run.seconds for run in runs)])
+        say(f"2/4 Training a k-GAN and a baseline for {seconds:.0f} seconds each")
+        for name, model in MODELS.items():
+            train_model(name, dataset, model, Budget(seconds=seconds))
+
+    say("3/4 Freezing a pool of images from each")
+    for name in MODELS:
+        if name not in pooled:
+            make_pool_from_runs(name, [Run.objects.named(name)], per_run=IMAGES_PER_POOL, seed=0)
+
+    say("4/4 Creating a comparison and a questionnaire")
+    for definition in STUDIES:
+        create_study(definition)

@@ -1,0 +1,36 @@
+"""Keep the database's tables in step with this version."""
+
+import sqlite3
+from contextlib import closing
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+from filelock import FileLock
+
+from analysis.errors import InputError
+
+
+def bring_up_to_date() -> None:
+    """Migrate SQLite, after copying it. A shared database is left for its admin to migrate."""
+    with FileLock(settings.PIXELJURY_HOME / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        graph, applied = executor.loader.graph, executor.loader.applied_migrations
+        if applied.keys() - graph.nodes.keys():
+            raise InputError("The database was made by a newer PixelJury. Upgrade to open it.")
+        if not executor.migration_plan(graph.leaf_nodes()):
+            return
+        if connection.vendor != "sqlite":
+            raise InputError("The database is not up to date. Run the `migrate` command first.")
+        if applied:
+            _copy_database()
+        call_command("migrate", verbosity=0, interactive=False)
+
+
+def _copy_database() -> None:
+    backups = settings.PIXELJURY_HOME / "backups"
+    backups.mkdir(exist_ok=True)
+    with closing(sqlite3.connect(backups / f"db-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")) as copy:
+        connection.connection.backup(copy)

@@ -1,0 +1,104 @@
+"""Laptop defaults. The variables that change them are listed in docs/commands.md."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONCE, NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+
+from evalsite.secret_files import stored_secret
+
+env = environ.Env()
+
+PIXELJURY_HOME = Path(env.str("PIXELJURY_HOME", "") or "pixeljury-data").expanduser().resolve()
+PIXELJURY_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+LOCAL_URL = "http://127.0.0.1:8000"
+PIXELJURY_URL: str = env.str("PIXELJURY_URL", "").rstrip("/")
+_site = urlsplit(PIXELJURY_URL or LOCAL_URL)
+if _site.scheme not in {"http", "https"} or not _site.hostname or _site.path:
+    raise ImproperlyConfigured(
+        f"PIXELJURY_URL is {PIXELJURY_URL!r}. Give a scheme and a host, and no path, "
+        "as in https://study.example.org."
+    )
+
+SECRET_KEY = stored_secret(PIXELJURY_HOME / "secret-key", 48)
+DEBUG = False
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname]
+CSRF_TRUSTED_ORIGINS = [PIXELJURY_URL] if PIXELJURY_URL else []
+CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _site.scheme == "https"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "style-src": [SELF, NONCE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": PIXELJURY_HOME / "db.sqlite3"}
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    # IMMEDIATE makes writers queue at BEGIN, where the timeout applies, and not fail midway.
+    _database["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "evalsite",
+    "raters",
+    "modelzoo",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    # Every view needs a login unless it says otherwise.
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "evalsite.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
+    }
+]
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "overview"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # served from the apps, so there is no collectstatic step
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# With DEBUG off, Django would otherwise only try to email its errors.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "root": {"handlers": ["console"]},
+}
