@@ -8,7 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
 from django.db import OperationalError
 
-from analysis.errors import InputError
+from analysis.errors import InputError, unknown_name
 
 INTERRUPTED = 130
 # These look after the schema themselves, or must see it as it is.
@@ -19,6 +19,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
     try:
         django.setup()
+        _check_command(sys.argv[1:])
         if _needs_database(sys.argv[1:]):
             from evalsite.schema import bring_up_to_date
 
@@ -31,6 +32,12 @@ def main() -> None:
     except KeyboardInterrupt:
         print("\nInterrupted. The same command again carries on.", file=sys.stderr)
         sys.exit(INTERRUPTED)
+
+
+def _check_command(arguments: list[str]) -> None:
+    known = {*get_commands(), "help", "version"}
+    if arguments and not arguments[0].startswith("-") and arguments[0] not in known:
+        raise InputError(unknown_name("command", arguments[0], known))
 
 
 def _needs_database(arguments: list[str]) -> bool:

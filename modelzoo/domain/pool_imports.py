@@ -1,5 +1,6 @@
 """Freeze a pool from anyone's folder or zip of images."""
 
+import io
 import os
 import zipfile
 import zlib
@@ -79,7 +80,7 @@ def _list_folder(root: Path) -> Iterator[tuple[PurePosixPath, Opener]]:
         subfolders[:] = sorted(n for n in subfolders if real not in seen and not _is_hidden(n))
         for path in (Path(folder, n) for n in names if real not in seen and not _is_hidden(n)):
             name = os.fsencode(path.relative_to(root).as_posix()).decode(errors="backslashreplace")
-            yield PurePosixPath(name), partial(path.open, "rb")
+            yield PurePosixPath(name), partial(io.FileIO, path)
         seen.add(real)
 
 

@@ -28,7 +28,7 @@ def answer_table(study: Study) -> pd.DataFrame:
 
 def _rows(study: Study) -> Iterator[dict[str, Any]]:
     # One query, so that roles and verdicts agree even while people are answering.
-    answers = list(
+    answers: list[Any] = list(
         Answer.objects.filter(assignment__item__study=study)
         .order_by("assignment__item__number", "assignment__turn")
         .values_list(

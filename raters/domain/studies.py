@@ -99,12 +99,12 @@ def _share_out(wanted: int | None, capacities: list[int]) -> list[int]:
     if wanted is None:
         if available > MOST_ITEMS:
             raise InputError(
-                f"These pools make {available:,} items, and the limit is {MOST_ITEMS:,}. Set 'items'."
+                f"These pools make {available:,} items; the limit is {MOST_ITEMS:,}. Set 'items'."
             )
         return capacities
     if not len(capacities) <= wanted <= available:
         raise InputError(
-            f"'items' is {wanted:,}, and these pools allow from {len(capacities):,} to {available:,}."
+            f"'items' is {wanted:,}, and these pools allow {len(capacities):,} to {available:,}."
         )
     shares = [0] * len(capacities)
     for done, index in enumerate(np.argsort(capacities, kind="stable")):

@@ -42,7 +42,7 @@ class StudyDefinition(BaseModel):
     items_per_rater: Count | None = None
 
     def stated(self) -> dict[str, Any]:
-        """What differs from the defaults, so that a key added in a later version changes nothing."""
+        """What differs from the defaults, so that a later version's new keys change nothing."""
         return self.model_dump(exclude_defaults=True, exclude={"name"})
 
     @field_validator("title", "instructions")

@@ -7,7 +7,7 @@ from typing import Self
 from analysis.errors import InputError
 
 MOST_SLOTS = 16
-NAME = re.compile(r"(?:(?P<slots>[0-9]{1,3})gan(?P<stage>ind|rel))|gan")
+NAME = re.compile(r"gan|(?P<slots>[0-9]{1,3})-?gan-?(?P<stage>ind|rel)")
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class Architecture:
     @classmethod
     def parse(cls, name: str) -> Self:
         """Case, dots, dashes and spaces are optional."""
-        match = NAME.fullmatch(re.sub(r"(?<![0-9])[\s._-]|[\s._-]+(?=gan)", "", name.lower()))
-        if not match or name.lstrip().startswith("-"):
+        match = NAME.fullmatch(re.sub(r"(?<![0-9])[\s.]|[\s.](?![0-9])", "", name.lower()))
+        if not match:
             raise InputError(
                 f'There is no model {name!r}. Choose GAN, "K-GAN ind." or "K-GAN rel.", '
                 'with a number for K, as in "3-GAN rel.".'

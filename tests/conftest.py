@@ -1,0 +1,108 @@
+import os
+import secrets
+import shutil
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import hypothesis
+import pytest
+
+from tests.support.installation import ROOT, Installation
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+QUIET_CHROMIUM = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path):
+    settings.PIXELJURY_HOME = tmp_path / "home"
+    settings.PIXELJURY_HOME.mkdir()
+    return settings.PIXELJURY_HOME
+
+
+@pytest.fixture(scope="session")
+def real_images():
+    folder = Path(os.environ.get("PIXELJURY_TEST_DATA", ROOT.parent / "shared/data")) / "images"
+    if not folder.is_dir():
+        pytest.skip(f"needs the samples of public image sets in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def digits():
+    from modelzoo.learning.scenes.mnist import bundled_digits
+
+    return bundled_digits()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """PixelJury as its users run it: in processes of its own, on SQLite."""
+    with Installation(tmp_path / "installation") as fresh:
+        yield fresh
+
+
+@pytest.fixture
+def postgres_url():
+    """A new, empty database."""
+    server = os.environ.get("PIXELJURY_TEST_POSTGRES_URL")
+    if not server:
+        pytest.skip("needs a PostgreSQL server, named by PIXELJURY_TEST_POSTGRES_URL")
+    import psycopg
+
+    name = f"pixeljury_test_{secrets.token_hex(6)}"
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+        yield urlsplit(server)._replace(path=f"/{name}").geturl()
+        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def installation_on_each_database(request, installation):
+    if request.param == "postgresql":
+        installation.environment["DATABASE_URL"] = request.getfixturevalue("postgres_url")
+        installation.run("migrate")
+    return installation
+
+
+# Playwright runs an event loop, beside which Django refuses to work, so it must not linger.
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("PIXELJURY_TEST_BROWSER") or next(
+        filter(None, map(shutil.which, names)), None
+    )
+    if not path:
+        pytest.skip("needs Chromium, on PATH or named by PIXELJURY_TEST_BROWSER")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from PIL import Image
+
+from analysis.errors import InputError
+from modelzoo import storage
+from modelzoo.domain.pools import image_path, make_pool_from_runs
+from modelzoo.domain.runs import train_model
+from modelzoo.domain.samples import sample_images
+from modelzoo.learning.budget import Budget
+from modelzoo.models import Run
+
+
+def train(dataset, steps, name="run", model="2-GAN rel.", **options):
+    return train_model(name, dataset, model, Budget(steps=steps), **options)
+
+
+def latest_folder(run):
+    return storage.locate(run.checkpoints.latest("step").folder)
+
+
+def test_a_checkpoint_is_safetensors_and_versioned_json(dataset):
+    folder = latest_folder(train(dataset, 2))
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
+    description = json.loads((folder / "checkpoint.json").read_text())
+    assert (description["format_version"], description["step"]) == (1, 2)
+
+
+def test_a_newer_or_damaged_checkpoint_is_named(dataset):
+    folder = latest_folder(train(dataset, 2))
+    (folder / "trainer.safetensors").write_bytes(b"cut")
+    with pytest.raises(InputError, match="is damaged"):
+        train(dataset, 3)
+    (folder / "checkpoint.json").write_text('{"format_version": 99}')
+    with pytest.raises(InputError, match="has format 99"):
+        train(dataset, 3)
+
+
+def test_resuming_with_other_settings_is_refused(dataset):
+    train(dataset, 1)
+    with pytest.raises(InputError, match="was started with seed 0, not 1"):
+        train(dataset, 2, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"model": "VAE"}, "no model 'VAE'"),
+        ({"overrides": {"batch_sise": "8"}}, "Did you mean 'batch_size'"),
+        ({"overrides": {"batch_size": "many"}}, "'batch_size' cannot be 'many'"),
+        ({"overrides": {"r1_weight": "nan"}}, "r1_weight is nan"),
+        ({"device_name": "cuda:77"}, "no device 'cuda:77'"),
+    ],
+)
+def test_a_mistake_leaves_no_run(dataset, home, options, message):
+    with pytest.raises(InputError, match=message):
+        train(dataset, 1, **options)
+    assert not Run.objects.exists()
+    assert not list(home.glob("runs/*"))
+
+
+def test_only_the_latest_the_best_and_pooled_checkpoints_are_kept(dataset, home):
+    often = {"overrides": {"checkpoint_every": "2"}}
+    make_pool_from_runs("pool", [train(dataset, 1, **often)], per_run=1, seed=0)
+    run = train(dataset, 12, **often)
+    assert {c.step for c in run.checkpoints.all()} == {1, run.best_checkpoint().step, 12}
+    assert set(home.glob("runs/run/*")) == {home / c.folder for c in run.checkpoints.all()}
+
+
+def test_a_pools_image_can_be_drawn_again_from_its_checkpoint_and_seed(dataset, tmp_path):
+    runs = [train(dataset, 1, "first"), train(dataset, 1, "second", seed=1)]
+    image = make_pool_from_runs("pool", runs, per_run=3, seed=5).images.latest("position")
+    sample_images(image.checkpoint.run, 7, tmp_path / "out", seed=image.seed, with_layers=True)
+    drawn = Image.open(tmp_path / "out/000002.png")
+    assert drawn.tobytes() == Image.open(image_path(image)).tobytes()
+    assert [Image.open(path).mode for path in tmp_path.glob("out/layers/*")] == ["RGBA"] * 14
+
+
+def test_a_baseline_has_no_layers(dataset, tmp_path):
+    with pytest.raises(InputError, match="has no layers"):
+        sample_images(train(dataset, 1, model="GAN"), 1, tmp_path / "o", seed=0, with_layers=True)

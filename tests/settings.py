@@ -1,0 +1,15 @@
+"""The real settings, kept away from the developer's own data and services."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for variable in ("DATABASE_URL", "PIXELJURY_URL", "REDIS_URL"):
+    os.environ.pop(variable, None)
+os.environ["PIXELJURY_HOME"] = tempfile.mkdtemp(prefix="pixeljury-tests-")
+atexit.register(shutil.rmtree, os.environ["PIXELJURY_HOME"], ignore_errors=True)
+
+from evalsite.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

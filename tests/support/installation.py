@@ -1,0 +1,84 @@
+"""Run real commands and a real server against a home of their own."""
+
+import csv
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from urllib.parse import urlsplit
+
+ROOT = Path(__file__).parents[2]
+PATIENCE_SECONDS = 180
+
+
+def wait_until(condition, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+class Installation(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        folder.mkdir()
+        self.folder, self.home = folder, folder / "home"
+        self.environment = os.environ | {"PIXELJURY_HOME": str(self.home), "OMP_NUM_THREADS": "1"}
+        self.started = 0
+
+    def start(self, *arguments):
+        """The process's `log` is the file that receives all that it prints."""
+        self.started += 1
+        log = self.folder / f"process-{self.started}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [sys.executable, ROOT / "manage.py", *map(str, arguments)],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+        process.log = log
+        self.callback(process.wait)
+        self.callback(process.kill)
+        return process
+
+    def run(self, *arguments):
+        process = self.start(*arguments)
+        assert process.wait(PATIENCE_SECONDS) == 0, process.log.read_text()
+        return process.log.read_text()
+
+    def refuse(self, *arguments):
+        """The one line with which the command fails."""
+        process = self.start(*arguments)
+        assert process.wait(PATIENCE_SECONDS) != 0
+        [message] = process.log.read_text().splitlines()
+        return message
+
+    def serve(self, command="serve", *arguments):
+        """Start the site on a free port, and return its address."""
+        self.server = server = self.start(command, "--port", 0, *arguments)
+        wait_until(lambda: server.poll() is not None or "Serving" in server.log.read_text())
+        assert server.poll() is None, server.log.read_text()
+        return re.search(r"See results: (\S+)/results/", server.log.read_text())[1]
+
+    def create_study(self, text):
+        """Return the path of the raters' link."""
+        (self.folder / "study.toml").write_text(text)
+        return urlsplit(self.run("create_study", "study.toml").splitlines()[-1]).path
+
+    def export(self, study):
+        self.run("export_results", study, "--out", f"results/{study}")
+        return {path.stem: read_csv(path) for path in self.folder.glob(f"results/{study}/*.csv")}
+
+    def password(self):
+        return (self.home / "first-password").read_text().strip()

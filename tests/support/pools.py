@@ -1,0 +1,49 @@
+"""Pools of flat colours. Red tells the pool and green the image, so a test sees what is shown."""
+
+import io
+
+from PIL import Image
+
+REDS = {"alpha": 200, "beta": 100, "gamma": 50}
+
+
+def flat_image(pool, index, size=(8, 8)):
+    return Image.new("RGB", size, (REDS[pool], index, 0))
+
+
+def identify(png):
+    image = Image.open(io.BytesIO(png))
+    red, green, _ = image.getpixel((image.width // 2, image.height // 2))
+    return {value: name for name, value in REDS.items()}[red], green
+
+
+def write_folder(folder, pool, count):
+    folder.mkdir(parents=True)
+    for index in range(count):
+        flat_image(pool, index).save(folder / f"{pool}-{index}.png")
+    return folder
+
+
+def import_flat_pools(installation, count):
+    for pool in ("alpha", "beta"):
+        installation.run("import_pool", pool, write_folder(installation.folder / pool, pool, count))
+
+
+def flat_pool(name, count, runs=1, size=(8, 8)):
+    from modelzoo.domain.pools import Entry, freeze_pool
+
+    entries = [
+        Entry(flat_image(name, index, size), f"{name}-run{index % runs}", f"{name}-{index}.png")
+        for index in range(count)
+    ]
+    return freeze_pool(name, "Flat colours", entries, count)
+
+
+def flat_study(count=3, **keys):
+    from raters.domain.studies import create_study
+    from raters.domain.study_files import StudyDefinition
+
+    for name in ("alpha", "beta"):
+        flat_pool(name, count)
+    defaults = {"name": "study", "kind": "comparison", "pools": ["alpha", "beta"]}
+    return create_study(StudyDefinition(**defaults | keys))

@@ -1,0 +1,70 @@
+"""A simulated rater with no JavaScript: it reads the page, and posts its forms."""
+
+from html.parser import HTMLParser
+from urllib.parse import urljoin
+
+import requests
+
+from tests.support.pools import identify
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.forms, self.images = html, [], {}
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        attributes = dict(attributes)
+        if tag == "form":
+            self.forms.append((attributes["action"], {}))
+        elif tag == "input" and attributes["type"] == "hidden":
+            self.forms[-1][1][attributes["name"]] = attributes.get("value", "")
+        elif tag == "img" and "shown" in attributes.get("class", ""):
+            self.images[attributes.get("data-side", "single")] = attributes["src"]
+
+
+class SimulatedRater:
+    """Given a whole address it goes through the real server, and else through Django's client."""
+
+    def __init__(self, link):
+        self.link = link
+        if link.startswith("http"):
+            self.session, self.redirects = requests.Session(), {}
+            self.session.trust_env = False
+        else:
+            from django.test import Client
+
+            self.session, self.redirects = Client(enforce_csrf_checks=True), {"follow": True}
+        self.reload()
+
+    def start(self):
+        self.submit()
+        return self
+
+    def get(self, address):
+        return self.session.get(urljoin(self.link, address), **self.redirects)
+
+    def reload(self):
+        return self._show(self.get(self.link))
+
+    def post(self, page, form=0, **values):
+        action, hidden = page.forms[form]
+        return self.session.post(urljoin(self.link, action), hidden | values, **self.redirects)
+
+    def submit(self, **values):
+        return self._show(self.post(self.page, **values))
+
+    def shown(self):
+        """The pool and index of each image on the page, by side."""
+        return {side: identify(self.get(src).content) for side, src in self.page.images.items()}
+
+    def prefer(self, pool):
+        """Choose the image of this pool, or "equal"."""
+        sides = {name: side for side, (name, _) in self.shown().items()}
+        return self.submit(choice=sides.get(pool, "equal"))
+
+    def _show(self, response):
+        assert response.status_code == 200, response.text
+        self.page = Page(response.text)
+        return self.page
