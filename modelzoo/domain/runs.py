@@ -1,5 +1,6 @@
 """Train a run in the foreground, from its start or from its latest checkpoint."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import TYPE_CHECKING
@@ -92,8 +93,8 @@ def _train(run: Run, blueprint: Blueprint, budget: Budget, device: "torch.device
     start = Position()
     if run.step:
         start = resume(storage.locate(run.checkpoints.latest("step").folder), trainer)
-    label = f"{run.name} (resumed at step {start.step:,})" if start.step else run.name
-    bar = progress_bar(label, total=1, initial=budget.share_spent(start), bar_format=BAR_FORMAT)
+        print(f"{run.name} resumed at step {start.step:,}", file=sys.stderr)
+    bar = progress_bar(run.name, total=1, initial=budget.share_spent(start), bar_format=BAR_FORMAT)
 
     def show(position: Position) -> None:
         bar.set_postfix_str(f"step {position.step:,}", refresh=False)
