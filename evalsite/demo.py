@@ -4,14 +4,17 @@ from collections.abc import Callable
 
 from modelzoo.domain.datasets import prepare_dataset
 from modelzoo.domain.pools import make_pool_from_runs
-from modelzoo.domain.runs import train_model
+from modelzoo.domain.runs import draft_run, open_run
+from modelzoo.jobs.execution import train_here
 from modelzoo.learning.budget import Budget
 from modelzoo.learning.scenes.mnist import bundled_digits
+from modelzoo.learning.scenes.multi_mnist import MultiMnist
 from modelzoo.models import Dataset, Pool, Run
 from raters.domain.studies import create_study
 from raters.domain.study_files import StudyDefinition
 
 DATASET = "demo-rgb-occluded"
+KIND = "rgb-occluded"
 SIZE = 32
 SCENES = 30_000
 MODELS = {"demo-3-gan-rel": "3-GAN rel.", "demo-gan": "GAN"}
@@ -41,7 +44,7 @@ STUDIES = [
 def build_demo(minutes: float, say: Callable[[str], None]) -> None:
     say("1/4 Drawing scenes from real MNIST digits")
     dataset = Dataset.objects.filter(name=DATASET).first() or prepare_dataset(
-        DATASET, "rgb-occluded", bundled_digits(), size=SIZE, count=SCENES, seed=0
+        DATASET, KIND, MultiMnist(KIND, bundled_digits(), SCENES), size=SIZE, seed=0
     )
 
     runs = Run.objects.filter(name__in=MODELS)
@@ -53,7 +56,7 @@ def build_demo(minutes: float, say: Callable[[str], None]) -> None:
         seconds = max([minutes * 60 / len(MODELS), *(run.seconds for run in runs)])
         say(f"2/4 Training a k-GAN and a baseline for {seconds:.0f} seconds each")
         for name, model in MODELS.items():
-            train_model(name, dataset, model, Budget(seconds=seconds))
+            train_here(open_run(draft_run(name, dataset, model, Budget(seconds=seconds))))
 
     say("3/4 Freezing a pool of images from each")
     for name in MODELS:

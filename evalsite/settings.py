@@ -23,6 +23,14 @@ if _site.scheme not in {"http", "https"} or not _site.hostname or _site.path:
         "as in https://study.example.org."
     )
 
+REDIS_URL: str = env.str("REDIS_URL", "")
+_lease = env.str("PIXELJURY_LEASE_SECONDS", "") or "60"
+if not _lease.isdecimal() or not 1 <= int(_lease) <= 86_400:
+    raise ImproperlyConfigured(f"PIXELJURY_LEASE_SECONDS is {_lease!r}, not from 1 to 86400.")
+JOB_LEASE_SECONDS = int(_lease)
+_weights = env.str("PIXELJURY_INCEPTION_WEIGHTS", "")
+INCEPTION_WEIGHTS = Path(_weights).expanduser() if _weights else None
+
 SECRET_KEY = stored_secret(PIXELJURY_HOME / "secret-key", 48)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname]
@@ -56,8 +64,10 @@ INSTALLED_APPS = [
     "evalsite",
     "raters",
     "modelzoo",
+    "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
 ]
@@ -71,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Every view needs a login unless it says otherwise.
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
@@ -78,7 +89,13 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "APP_DIRS": True,
-        "OPTIONS": {"context_processors": ["django.template.context_processors.request"]},
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
     }
 ]
 

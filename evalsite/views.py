@@ -2,7 +2,6 @@ from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from modelzoo.models import Pool, Run
 from raters.models import Study
 
 
@@ -12,7 +11,5 @@ def overview(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "studies": studies.order_by("-pk"),
-        "pools": Pool.objects.annotate(image_count=Count("images")).order_by("name"),
-        "runs": Run.objects.select_related("dataset").order_by("name"),
     }
     return render(request, "evalsite/overview.html", context)

@@ -1,4 +1,4 @@
-"""The one way to store files: a folder appears whole, never changes, and a row then names it."""
+"""The one way to store files: a folder appears whole, under a new name, and a row then names it."""
 
 import os
 import secrets
@@ -12,7 +12,9 @@ from django.db import transaction
 from filelock import FileLock, Timeout
 
 from analysis.errors import InputError
-from modelzoo.models.named import LONGEST_NAME, NAME, Named
+from modelzoo.models.named import Named
+
+ANY_TOKEN = "[0-9a-f]" * 8
 
 
 def locate(folder: str) -> Path:
@@ -23,17 +25,16 @@ def locate(folder: str) -> Path:
 def exclusively(model: type[Named], name: str) -> Iterator[None]:
     """Be the only process that writes the record of this name. A dead process holds nothing."""
     kind = model._meta.verbose_name
-    if not NAME.fullmatch(name):
-        raise InputError(
-            f"{name!r} cannot name a {kind}. Use up to {LONGEST_NAME} letters, digits, dots, "
-            "dashes and underscores, starting with a letter or a digit."
-        )
+    model.check_name(name)
     lock = FileLock(locate("locks") / f"{kind}-{name.lower()}.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(f"Another command is working on the {kind} {name!r} now.") from None
     try:
+        # Only a process that was killed leaves a draft.
+        for draft in locate(f"{kind}s").glob(f".{name}-{ANY_TOKEN}"):
+            shutil.rmtree(draft, ignore_errors=True)
         yield
     finally:
         lock.release()
@@ -42,11 +43,10 @@ def exclusively(model: type[Named], name: str) -> Iterator[None]:
 def store_folder(prefix: str, write: Callable[[Path], None], record: Callable[[str], None]) -> None:
     """Have `write` fill a new folder, then have `record` name it in the database.
 
-    If either fails, neither files nor rows are left. The caller holds `exclusively`.
+    If either fails, neither files nor rows are left.
     """
     folder = f"{prefix}-{secrets.token_hex(4)}"
-    draft = locate(prefix).with_name(f".{locate(prefix).name}.draft")
-    shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
+    draft = locate(folder).with_name(f".{locate(folder).name}")
     draft.mkdir(parents=True)
     try:
         write(draft)

@@ -1,9 +1,23 @@
 from django.urls import path
 
-from modelzoo import views
+from modelzoo.views import datasets, jobs, pools, runs, sweeps
 
 urlpatterns = [
-    path("pools/<str:name>/", views.pool, name="pool"),
-    path("pool-images/<int:pk>.png", views.pool_image, name="pool-image"),
-    path("pool-images/<int:pk>-layer<int:layer>.png", views.pool_image, name="pool-layer"),
+    path("datasets/", datasets.index, name="datasets"),
+    path("datasets/<str:name>/", datasets.detail, name="dataset"),
+    path("datasets/<str:name>/<slug:part>.png", datasets.sheet, name="dataset-sheet"),
+    path("runs/", runs.index, name="runs"),
+    path("runs/<str:name>/", runs.detail, name="run"),
+    path("runs/<str:name>/<str:file_name>", runs.file, name="run-file"),
+    path("sweeps/", sweeps.index, name="sweeps"),
+    path("sweeps/<str:name>/", sweeps.detail, name="sweep"),
+    path("sweeps/<str:name>/<str:file_name>", sweeps.file, name="sweep-file"),
+    path("jobs/", jobs.index, name="jobs"),
+    path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
+    path("jobs/<int:pk>/retry/", jobs.retry, name="retry-job"),
+    path("pools/", pools.index, name="pools"),
+    path("pools/<str:name>/", pools.detail, name="pool"),
+    path("pools/<str:name>/images.csv", pools.sources, name="pool-sources"),
+    path("pool-images/<int:pk>.png", pools.image, name="pool-image"),
+    path("pool-images/<int:pk>-layer<int:layer>.png", pools.image, name="pool-layer"),
 ]

@@ -1,39 +1,72 @@
 """Store a run's checkpoints, and keep only those that are of use."""
 
+import shutil
 from typing import TYPE_CHECKING
 
 from django.db import transaction
 
 from modelzoo import storage
+from modelzoo.jobs.attempts import Attempt
 from modelzoo.learning.budget import Position
-from modelzoo.models import Run
+from modelzoo.models import Checkpoint, Run
 
 if TYPE_CHECKING:
+    from modelzoo.learning.gans.generator import Generator
     from modelzoo.learning.gans.trainer import Trainer
 
 
-def save_checkpoint(run: Run, trainer: "Trainer", position: Position, score: float) -> None:
+def save_checkpoint(attempt: Attempt, trainer: "Trainer", position: Position) -> Checkpoint:
     from modelzoo.learning.gans.checkpoints import write_checkpoint
 
+    run = attempt.run
+    checkpoint = Checkpoint(run=run, step=position.step)
+
     def record(folder: str) -> None:
-        run.step, run.seconds = position.step, position.seconds
-        run.save()
-        run.checkpoints.create(step=position.step, score=score, folder=folder)
+        with attempt.publishing(deaths=0, step=position.step, seconds=position.seconds):
+            run.step, run.seconds = position.step, position.seconds
+            run.save(update_fields=["step", "seconds"])
+            checkpoint.folder = folder
+            checkpoint.save()
 
     storage.store_folder(
         f"runs/{run.name}/step-{position.step:08d}",
-        lambda folder: write_checkpoint(folder, trainer, position, score),
+        lambda folder: write_checkpoint(folder, trainer, position),
         record,
     )
-    prune_checkpoints(run)
+    return checkpoint
 
 
-def prune_checkpoints(run: Run) -> None:
-    """Keep the latest, the best, and any that a pool came from."""
-    with transaction.atomic():
-        kept = (run.step, run.best_checkpoint().step)
-        spare = run.checkpoints.exclude(step__in=kept).filter(pool_images=None)
-        folders = list(spare.values_list("folder", flat=True))
-        spare.delete()
+def prune_checkpoints(attempt: Attempt) -> None:
+    """Keep the latest, the best, and any that a pool came from. Only the latest can resume."""
+    from modelzoo.learning.gans.checkpoints import drop_resume_state
+
+    run = attempt.run
+    with attempt.publishing():
+        wanted = (run.step, run.best_checkpoint().step)
+        run.checkpoints.filter(pinned=False, pruned=False).exclude(step__in=wanted).update(
+            pruned=True
+        )
+        run.checkpoints.filter(pruned=True, score=None).delete()
+        kept = {storage.locate(c.folder): c.step for c in run.checkpoints.filter(pruned=False)}
+        # Listed while the lease is certain, so nothing of a later attempt is among them.
+        folders = list(storage.locate(f"runs/{run.name}").iterdir())
     for folder in folders:
-        storage.remove_folder(folder)
+        if folder not in kept:
+            shutil.rmtree(folder, ignore_errors=True)
+        elif kept[folder] < run.step:
+            drop_resume_state(folder)
+
+
+def pin_best_checkpoint(run: Run) -> Checkpoint:
+    """The best checkpoint, now safe from pruning even if the run is still training."""
+    while True:
+        with transaction.atomic():
+            best = run.best_checkpoint()
+            if Checkpoint.objects.filter(pk=best.pk, pruned=False).update(pinned=True):
+                return best
+
+
+def open_generator(checkpoint: Checkpoint) -> "Generator":
+    from modelzoo.learning.gans.checkpoints import load_generator
+
+    return load_generator(storage.locate(checkpoint.folder))

@@ -1,76 +1,94 @@
 """Prepare datasets, and open their scenes."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
-from numpy.lib import format as npy
 
-from analysis.errors import InputError
+from analysis.errors import InputError, unknown_name
 from modelzoo import storage
-from modelzoo.learning.scenes.mnist import Digits, download_mnist, read_mnist
-from modelzoo.learning.scenes.multi_mnist import rgb_occluded_scenes
+from modelzoo.learning.image_folders import open_images
+from modelzoo.learning.scenes.cifar10 import download_cifar10, read_cifar10
+from modelzoo.learning.scenes.kinds import FOLDER, KINDS
+from modelzoo.learning.scenes.mnist import download_mnist, read_mnist
+from modelzoo.learning.scenes.multi_mnist import MultiMnist
+from modelzoo.learning.scenes.photographs import Photographs, download_clevr
+from modelzoo.learning.scenes.scene_files import read_scenes, write_scenes
+from modelzoo.learning.scenes.source import FEWEST_HELD_OUT, HOLDOUT, TRAIN, SceneSource
 from modelzoo.models import Dataset
 from modelzoo.progress import progress_bar
 
-SCENE_KINDS = {"rgb-occluded": rgb_occluded_scenes}
-SIZES = (16, 32, 48, 64)
+DEFAULT_SCENES = 50_000
 MOST_SCENES = 1_000_000
-TRAINING_SCENES_PER_HOLDOUT = 5
 
 
-def load_digits(mnist: Path | None) -> Digits:
-    return read_mnist(mnist) if mnist else download_mnist(storage.locate("downloads/mnist"))
+def kind_of(name: str, paths: Mapping[str, Path]) -> str:
+    """One of the paper's datasets by its name, or else a folder of images."""
+    kind = name.lower().replace("_", "-")
+    if kind not in KINDS and "images" not in paths:
+        problem = unknown_name("dataset", name, KINDS.keys() - {FOLDER})
+        raise InputError(f"{problem} Any other name needs --images.")
+    kind = kind if kind in KINDS else FOLDER
+    if unused := sorted(paths.keys() - set(KINDS[kind].sources)):
+        raise InputError(f"--{unused[0]} is not a source of {name!r}.")
+    if kind == FOLDER and "images" not in paths:
+        raise InputError(f"The dataset {name!r} needs --images.")
+    return kind
 
 
-def prepare_dataset(
-    name: str, kind: str, digits: Digits, *, size: int, count: int, seed: int
-) -> Dataset:
+@contextmanager
+def open_source(kind: str, paths: Mapping[str, Path], count: int | None) -> Iterator[SceneSource]:
+    """What `paths` lacks is downloaded."""
+    downloads = storage.locate("downloads")
+    if "images" in KINDS[kind].sources:
+        if count:
+            raise InputError("--count is for Multi-MNIST: a folder's images are all used.")
+        with open_images(paths.get("images") or download_clevr(downloads)) as folder:
+            yield Photographs(folder, clevr=kind == "clevr")
+        return
+    digits = read_mnist(paths.get("mnist") or download_mnist(downloads / "mnist"))
+    photographs = None
+    if "cifar10" in KINDS[kind].sources:
+        photographs = read_cifar10(paths.get("cifar10") or download_cifar10(downloads))
+    yield MultiMnist(kind, digits, count or DEFAULT_SCENES, photographs)
+
+
+def prepare_dataset(name: str, kind: str, source: SceneSource, *, size: int, seed: int) -> Dataset:
     """Draw the scenes, unless the very same dataset is there already."""
-    facts = {
-        "kind": kind,
-        "size": size,
-        "train_count": count,
-        "holdout_count": count // TRAINING_SCENES_PER_HOLDOUT,
-        "seed": seed,
-        "source_digest": digits.digest(),
-    }
-    dataset = Dataset(name=name, **facts)
+    dataset = Dataset(name=name, kind=kind, size=size, channels=KINDS[kind].channels, seed=seed)
 
     def write(folder: Path) -> None:
-        train_rng, holdout_rng = np.random.default_rng(seed).spawn(2)
-        _draw(dataset, folder / "train.npy", digits.train, dataset.train_count, train_rng)
-        _draw(dataset, folder / "holdout.npy", digits.holdout, dataset.holdout_count, holdout_rng)
+        scenes = progress_bar("scenes", source.scenes(size, seed), total=len(source))
+        counts = write_scenes(folder, scenes)
+        dataset.train_count, dataset.holdout_count = counts[TRAIN], counts[HOLDOUT]
+        if not counts[TRAIN] or counts[HOLDOUT] < FEWEST_HELD_OUT:
+            raise InputError("Too few of the images differ to keep a hold-out apart from the rest.")
 
     def record(folder: str) -> None:
         dataset.folder = folder
         dataset.save()
 
     with storage.exclusively(Dataset, name):
+        dataset.source_digest = source.digest()
         existing = Dataset.objects.find(name)
         if existing is None:
             storage.store_folder(f"datasets/{name}", write, record)
             return dataset
-    if differing := [key for key, value in facts.items() if getattr(existing, key) != value]:
+    differences = {
+        "kind": existing.kind != kind,
+        "size": existing.size != size,
+        "seed": existing.seed != seed,
+        "source": existing.source_digest != dataset.source_digest,
+        "count": existing.train_count + existing.holdout_count != len(source),
+    }
+    if differing := [fact for fact, differs in differences.items() if differs]:
         raise InputError(
-            f"The dataset {existing.name!r} exists with another {differing[0].replace('_', ' ')}. "
+            f"The dataset {existing.name!r} exists with another {differing[0]}. "
             "Give the new one a name with --as."
         )
     return existing
 
 
-def open_scenes(dataset: Dataset, split: Literal["train", "holdout"]) -> np.ndarray:
-    """(N, size, size, 3) uint8, read from disk as it is used."""
-    return np.load(storage.locate(dataset.folder) / f"{split}.npy", mmap_mode="r")
-
-
-def _draw(
-    dataset: Dataset, path: Path, digits: np.ndarray, count: int, rng: np.random.Generator
-) -> None:
-    scenes = SCENE_KINDS[dataset.kind](digits, count, dataset.size, rng)
-    shape = (count, dataset.size, dataset.size, 3)
-    # Streamed, not mapped: a full disk is then an error and not a crash.
-    with path.open("wb") as file:
-        npy.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
-        for scene in progress_bar(f"{path.stem} scenes", scenes, total=count):
-            file.write(scene.tobytes())
+def open_scenes(dataset: Dataset, split: str, part: str = "images") -> np.ndarray:
+    return read_scenes(storage.locate(dataset.folder), split, part)

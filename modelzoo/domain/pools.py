@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from analysis.errors import InputError
 from analysis.votes.rule import EQUAL
 from modelzoo import storage
+from modelzoo.domain.checkpoints import pin_best_checkpoint
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.domain.samples import draw_samples, sample_name
+from modelzoo.learning.scenes.source import HOLDOUT
 from modelzoo.models import Checkpoint, Dataset, Pool, PoolImage, Run
 from modelzoo.progress import progress_bar
 
@@ -36,7 +39,8 @@ def make_pool_from_runs(name: str, runs: Sequence[Run], *, per_run: int, seed: i
     """The nth run is sampled with `seed` + n, so that runs do not share their latents."""
     if repeated := [run.name for run, times in Counter(runs).items() if times > 1]:
         raise InputError(f"The run {repeated[0]!r} is given more than once.")
-    checkpoints = [run.best_checkpoint() for run in runs]
+    _check_new_pool(name, per_run * len(runs))
+    checkpoints = [pin_best_checkpoint(run) for run in runs]
 
     def entries() -> Iterator[Entry]:
         for run_seed, checkpoint in enumerate(checkpoints, start=seed):
@@ -55,19 +59,20 @@ def make_pool_from_dataset(name: str, dataset: Dataset, *, count: int, seed: int
         raise InputError(
             f"The hold-out of {dataset.name!r} has {dataset.holdout_count:,} scenes, not {count:,}."
         )
-    scenes = open_scenes(dataset, "holdout")
+    scenes = open_scenes(dataset, HOLDOUT)
     entries = (
-        Entry(Image.fromarray(scenes[index]), dataset.name, f"holdout/{index}", seed=seed)
+        Entry(
+            Image.fromarray(scenes[index].squeeze()).convert("RGB"),
+            dataset.name,
+            f"holdout/{index}",
+            seed=seed,
+        )
         for index in np.random.default_rng(seed).permutation(len(scenes))[:count]
     )
     return freeze_pool(name, f"Real scenes of {dataset.name}", entries, count)
 
 
 def freeze_pool(name: str, description: str, entries: Iterable[Entry], count: int) -> Pool:
-    if name.lower() == EQUAL:
-        raise InputError(f"{name!r} cannot name a pool, because it is also a verdict.")
-    if count > MOST_IMAGES:
-        raise InputError(f"A pool holds at most {MOST_IMAGES:,} images, not {count:,}.")
     pool = Pool(name=name, description=description)
     images: list[PoolImage] = []
 
@@ -81,8 +86,7 @@ def freeze_pool(name: str, description: str, entries: Iterable[Entry], count: in
         PoolImage.objects.bulk_create(images, batch_size=1000)
 
     with storage.exclusively(Pool, name):
-        if existing := Pool.objects.find(name):
-            raise InputError(f"The pool {existing.name!r} exists, and pools never change.")
+        _check_new_pool(name, count)
         storage.store_folder(f"pools/{name}", write, record)
     return pool
 
@@ -91,10 +95,27 @@ def image_path(image: PoolImage, layer: int | None = None) -> Path:
     return storage.locate(image.pool.folder) / image.file_name(layer)
 
 
+def provenance(pool: Pool) -> pd.DataFrame:
+    """Where each image came from. A generated one is the file of that name from `sample_images`."""
+    rows = pool.images.order_by("position").values_list("name", "run", "checkpoint__step", "seed")
+    table = pd.DataFrame(list(rows), columns=["image", "run", "checkpoint_step", "seed"])
+    return table.astype({"checkpoint_step": "Int64", "seed": "Int64"})
+
+
 def describe_pool(pool: Pool) -> str:
     per_run = Counter(pool.images.values_list("run", flat=True))
     runs = "1 run" if len(per_run) == 1 else f"{len(per_run):,} runs"
     return f"Pool {pool.name} holds {per_run.total():,} images from {runs}."
+
+
+def _check_new_pool(name: str, count: int) -> None:
+    Pool.check_name(name)
+    if name.lower() == EQUAL:
+        raise InputError(f"{name!r} cannot name a pool, because it is also a verdict.")
+    if count > MOST_IMAGES:
+        raise InputError(f"A pool holds at most {MOST_IMAGES:,} images, not {count:,}.")
+    if existing := Pool.objects.find(name):
+        raise InputError(f"The pool {existing.name!r} exists, and pools never change.")
 
 
 def _save_entry(entry: Entry, pool: Pool, position: int, folder: Path) -> PoolImage:

@@ -1,13 +1,19 @@
-"""Choose what a page shows of a pool. The choice is by position, never by looks."""
+"""Choose what a page shows of a pool or a dataset. The choice is by position, never by looks."""
 
+import io
 from dataclasses import dataclass
 
+import numpy as np
 from django.db.models.functions import Mod
 
-from modelzoo.models import Pool, PoolImage
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.learning.scenes.source import TRAIN, visible_objects
+from modelzoo.learning.sheets import GRID, grid
+from modelzoo.models import Dataset, Pool, PoolImage
 
 LAYERED_SAMPLES = 6
 LARGEST_PIXELATED_SIDE = 96
+MASK_COLOURS = np.array([(0, 0, 0), (86, 180, 233), (230, 159, 0), (0, 158, 115)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -34,3 +40,11 @@ def preview_pool(pool: Pool, samples: int) -> PoolPreview:
         samples=list(spaced.filter(offset=0).order_by("position")[:samples]),
         layered=list(pool.images.filter(layer_count__gt=0).order_by("position")[:LAYERED_SAMPLES]),
     )
+
+
+def dataset_sheet(dataset: Dataset, part: str) -> bytes:
+    """A PNG of the first training scenes' images, or of their masks."""
+    scenes = open_scenes(dataset, TRAIN, part)[: GRID**2]
+    png = io.BytesIO()
+    grid(MASK_COLOURS[visible_objects(scenes)] if part == "masks" else scenes).save(png, "PNG")
+    return png.getvalue()

@@ -1,73 +1,72 @@
-"""Train a run in the foreground, from its start or from its latest checkpoint."""
+"""Describe a run, and open it: anew, or to carry on."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING
 
+from django.db import transaction
 from pydantic import TypeAdapter, ValidationError
 
 from analysis.errors import InputError, unknown_name
 from modelzoo import storage
-from modelzoo.domain.checkpoints import save_checkpoint
-from modelzoo.domain.datasets import open_scenes
-from modelzoo.interruption import deferred_interrupt
-from modelzoo.learning.budget import Budget, Position
+from modelzoo.jobs.attempts import release_if_dead
+from modelzoo.learning.budget import Budget
 from modelzoo.learning.gans.architecture import Architecture
-from modelzoo.learning.gans.blueprint import Blueprint
-from modelzoo.learning.gans.recipes import RECIPES, QuickRecipe
-from modelzoo.models import Dataset, Run
-from modelzoo.progress import progress_bar
+from modelzoo.learning.gans.recipes import RECIPES
+from modelzoo.learning.gans.settings import Settings
+from modelzoo.models import Dataset, Job, Run
 from modelzoo.validation import describe_problem
 
-if TYPE_CHECKING:
-    import torch
-
-BAR_FORMAT = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
+SETTING_NAMES = [spec.name for spec in fields(Settings)]
+SETTINGS = TypeAdapter(Settings)
 
 
-def train_model(
+def draft_run(
     name: str,
     dataset: Dataset,
     model: str,
-    budget: Budget,
+    budget: Budget | None = None,
     *,
-    recipe_name: str = "quick",
-    overrides: Mapping[str, str] | None = None,
+    recipe: str = "quick",
+    overrides: Mapping[str, object] | None = None,
     seed: int = 0,
-    device_name: str | None = None,
 ) -> Run:
-    """The budget is for the run as a whole, so a larger one carries a finished run further."""
-    recipe = _build_recipe(recipe_name, overrides or {})
-    blueprint = Blueprint(Architecture.parse(model), recipe_name, recipe, dataset.size, seed)
-    asked = Run(
+    """A run that is checked but not saved."""
+    architecture = Architecture.parse(model)
+    defaults = RECIPES[recipe].defaults(dataset.kind, architecture)
+    budget = budget or RECIPES[recipe].budget
+    return Run(
         name=name,
         dataset=dataset,
-        model=str(blueprint.architecture),
-        recipe=recipe_name,
-        settings=asdict(recipe),
+        model=str(architecture),
+        recipe=recipe,
+        settings=asdict(_checked(defaults | dict(overrides or {})).canonical(architecture)),
         seed=seed,
+        budget_steps=budget.steps,
+        budget_seconds=budget.seconds,
     )
-    with storage.exclusively(Run, name):
-        # A new run gets its row with its first checkpoint, so one that cannot start leaves nothing.
-        run = Run.objects.find(name) or asked
-        _check_same(run, asked)
-        if budget.share_spent(Position(run.step, run.seconds)) < 1:
-            from modelzoo.learning.devices import choose_device
-
-            _train(run, blueprint, budget, choose_device(device_name))
-    return run
 
 
-def _build_recipe(name: str, overrides: Mapping[str, str]) -> QuickRecipe:
-    known = [spec.name for spec in fields(RECIPES[name])]
-    settings = {key.lower().replace("-", "_"): value for key, value in overrides.items()}
-    if unknown := sorted(settings.keys() - known):
-        raise InputError(unknown_name("setting", unknown[0], known))
+def open_run(draft: Run) -> Job:
+    """Save the draft, or find it saved. A larger budget carries a finished run further."""
+    with storage.exclusively(Run, draft.name), transaction.atomic():
+        run = Run.objects.find(draft.name)
+        if run is None:
+            draft.save()
+            return Job.objects.create(run=draft)
+        _check_same(run, draft)
+        if draft.budget != run.budget:
+            _change_budget(run, draft.budget)
+        return Job.objects.get(run=run)
+
+
+def _checked(values: dict[str, object]) -> Settings:
+    if unknown := sorted(values.keys() - set(SETTING_NAMES)):
+        raise InputError(unknown_name("setting", unknown[0], SETTING_NAMES))
+    tidied = {key: v.strip().lower() if isinstance(v, str) else v for key, v in values.items()}
     try:
-        return TypeAdapter(RECIPES[name]).validate_python(settings)
+        return SETTINGS.validate_python(tidied)
     except ValidationError as error:
-        raise InputError(describe_problem(error, "setting", known)) from error
+        raise InputError(describe_problem(error, "setting", SETTING_NAMES)) from error
 
 
 def _check_same(run: Run, asked: Run) -> None:
@@ -84,30 +83,13 @@ def _check_same(run: Run, asked: Run) -> None:
             )
 
 
-def _train(run: Run, blueprint: Blueprint, budget: Budget, device: "torch.device") -> None:
-    from modelzoo.learning.gans.checkpoints import resume
-    from modelzoo.learning.gans.trainer import Trainer
-    from modelzoo.learning.gans.training import train
-
-    trainer = Trainer(blueprint, device)
-    start = Position()
-    if run.step:
-        start = resume(storage.locate(run.checkpoints.latest("step").folder), trainer)
-        print(f"{run.name} resumed at step {start.step:,}", file=sys.stderr)
-    bar = progress_bar(run.name, total=1, initial=budget.share_spent(start), bar_format=BAR_FORMAT)
-
-    def show(position: Position) -> None:
-        bar.set_postfix_str(f"step {position.step:,}", refresh=False)
-        bar.update(budget.share_spent(position) - bar.n)
-
-    with deferred_interrupt() as should_stop, bar:
-        train(
-            trainer,
-            open_scenes(run.dataset, "train"),
-            open_scenes(run.dataset, "holdout"),
-            start,
-            budget,
-            on_step=show,
-            on_checkpoint=lambda position, score: save_checkpoint(run, trainer, position, score),
-            should_stop=should_stop,
-        )
+def _change_budget(run: Run, budget: Budget) -> None:
+    if run.job.state == Job.State.DONE and budget.share_spent(run.position) >= 1:
+        return
+    if run.configuration:
+        raise InputError(f"The run {run.name!r} is part of a sweep, whose runs are equally long.")
+    release_if_dead(run.job)
+    idle = Job.objects.filter(run=run).exclude(state=Job.State.RUNNING)
+    if not idle.update(state=Job.State.WAITING, queued=False):
+        raise InputError(f"The run {run.name!r} is training now. Cancel it to change its length.")
+    Run.objects.filter(pk=run.pk).update(budget_steps=budget.steps, budget_seconds=budget.seconds)

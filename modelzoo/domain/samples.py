@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
-from modelzoo import storage
+from modelzoo.domain.checkpoints import open_generator
 from modelzoo.learning.gans.architecture import Architecture
+from modelzoo.learning.image_folders import LAYERS_FOLDER
 from modelzoo.models import Checkpoint, Run
 from modelzoo.outputs import output_folder
 from modelzoo.progress import progress_bar
@@ -14,22 +15,20 @@ from modelzoo.progress import progress_bar
 if TYPE_CHECKING:
     from modelzoo.learning.gans.sampling import Sample
 
-LAYERS_FOLDER = "layers"
-
 
 def sample_name(index: int) -> str:
     return f"{index:06d}"
 
 
 def draw_samples(checkpoint: Checkpoint, count: int, seed: int) -> Iterator["Sample"]:
-    from modelzoo.learning.gans.checkpoints import load_generator
     from modelzoo.learning.gans.sampling import sample
 
-    return sample(load_generator(storage.locate(checkpoint.folder)), count, seed)
+    return sample(open_generator(checkpoint), count, seed)
 
 
 def sample_images(run: Run, count: int, out: Path, *, seed: int, with_layers: bool) -> None:
-    if with_layers and not Architecture.parse(run.model).slots:
+    names = Architecture.parse(run.model).layer_names()
+    if with_layers and not names:
         raise InputError(f"Run {run.name!r} is a baseline GAN, which has no layers.")
     if any(out.glob("*.png")) or (out / LAYERS_FOLDER).exists():
         raise InputError(f"{out} already holds images. Choose a new or empty folder.")
@@ -39,5 +38,5 @@ def sample_images(run: Run, count: int, out: Path, *, seed: int, with_layers: bo
             (folder / LAYERS_FOLDER).mkdir()
         for index, sample in enumerate(progress_bar("images", samples, total=count)):
             sample.image.save(folder / f"{sample_name(index)}.png")
-            for number, layer in enumerate(sample.layers if with_layers else (), start=1):
-                layer.save(folder / LAYERS_FOLDER / f"{sample_name(index)}-layer{number}.png")
+            for name, layer in zip(names, sample.layers if with_layers else (), strict=False):
+                layer.save(folder / LAYERS_FOLDER / f"{sample_name(index)}-{name}.png")

@@ -6,6 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from analysis.errors import InputError
+from modelzoo.learning.devices import check_device_name
+from modelzoo.learning.gans.recipes import RECIPES
+from modelzoo.toml_files import tidy_key
+
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
@@ -34,8 +39,48 @@ def key_and_value(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not equals:
         raise ArgumentTypeError(f"{text!r} is not of the form KEY=VALUE")
-    return key.strip(), value.strip()
+    return tidy_key(key), value.strip()
 
 
 def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=whole_number(0, 2**32 - 1), default=0, help="default 0")
+
+
+def add_device(parser: ArgumentParser) -> None:
+    help_text = "cpu, cuda or cuda:N (default: a GPU if there is one)"
+    parser.add_argument("--device", type=_device_name, help=help_text)
+
+
+def add_training_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--dataset", required=True)
+    parser.add_argument("--recipe", type=str.lower, choices=RECIPES)
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=whole_number(1, 10**9), help="paper: 1,000,000 by default")
+    length.add_argument("--minutes", type=positive_number, help="quick: 10 by default")
+    parser.add_argument(
+        "--set",
+        dest="overrides",
+        metavar="KEY=VALUE",
+        type=key_and_value,
+        action="extend",
+        nargs="+",
+        default=[],
+        help="change a setting of the recipe",
+    )
+    parser.add_argument(
+        "--features",
+        dest="overrides",
+        metavar="NETWORK",
+        type=lambda name: ("features", name),
+        action="append",
+        help="what scores the checkpoints: inception, random or a timm model",
+    )
+    add_device(parser)
+    parser.add_argument("--queue", action="store_true", help="leave it to the workers")
+
+
+def _device_name(text: str) -> str:
+    try:
+        return check_device_name(text)
+    except InputError as error:
+        raise ArgumentTypeError(str(error)) from error

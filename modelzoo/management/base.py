@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
@@ -25,3 +26,14 @@ class PlainCommand(BaseCommand):
     def say(self, text: str) -> None:
         self.stdout.write(text)
         self.stdout.flush()
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        cells = [
+            [
+                f"{cell:.4g}".replace("nan", "") if isinstance(cell, float) else str(cell)
+                for cell in row
+            ]
+            for row in (header, *rows)
+        ]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        self.say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))

@@ -1,5 +1,6 @@
 from django.db import models
 
+from modelzoo.learning.scenes.kinds import KINDS
 from modelzoo.models.named import Named
 
 
@@ -8,8 +9,17 @@ class Dataset(Named):
 
     kind = models.CharField(max_length=40)
     size = models.PositiveIntegerField()
+    channels = models.PositiveSmallIntegerField()
     train_count = models.PositiveIntegerField()
     holdout_count = models.PositiveIntegerField()
     seed = models.PositiveBigIntegerField()
     source_digest = models.CharField(max_length=64)
     folder = models.CharField(max_length=200)
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind].title
+
+    @property
+    def has_masks(self) -> bool:
+        return "mnist" in KINDS[self.kind].sources

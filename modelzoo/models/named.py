@@ -37,3 +37,11 @@ class Named(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @classmethod
+    def check_name(cls, name: str) -> None:
+        if not NAME.fullmatch(name):
+            raise InputError(
+                f"{name!r} cannot name a {cls._meta.verbose_name}. Use up to {LONGEST_NAME} "
+                "letters, digits, dots, dashes and underscores, starting with a letter or a digit."
+            )

@@ -33,5 +33,8 @@ class PoolImage(models.Model):
     def file_name(self, layer: int | None = None) -> str:
         return f"{self.position:06d}{'' if layer is None else f'-layer{layer}'}.png"
 
-    def layer_numbers(self) -> range:
-        return range(1, self.layer_count + 1)
+    def layer_titles(self) -> list[str]:
+        titles = [f"Layer {number}" for number in range(1, self.layer_count + 1)]
+        if titles and self.checkpoint and self.checkpoint.run.blueprint.architecture.background:
+            titles[-1] = "Background"
+        return titles

@@ -1,7 +1,14 @@
 from django.db import models
+from django.db.models import F
 
+from analysis.errors import InputError
+from modelzoo.learning.budget import Budget, Position
+from modelzoo.learning.gans.architecture import Architecture
+from modelzoo.learning.gans.blueprint import Blueprint
+from modelzoo.learning.gans.settings import Settings
 from modelzoo.models.dataset import Dataset
 from modelzoo.models.named import Named
+from modelzoo.models.scored import Scored
 
 
 class Run(Named):
@@ -12,21 +19,65 @@ class Run(Named):
     recipe = models.CharField(max_length=20)
     settings = models.JSONField()
     seed = models.PositiveBigIntegerField()
+    budget_steps = models.PositiveBigIntegerField(null=True)
+    budget_seconds = models.FloatField(default=0)
+    configuration = models.CharField(
+        max_length=64, blank=True, db_index=True, help_text="Shared by a sweep's seeds."
+    )
     step = models.PositiveBigIntegerField(default=0)
     seconds = models.FloatField(default=0)
 
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.budget_steps, self.budget_seconds)
+
+    @property
+    def position(self) -> Position:
+        return Position(self.step, self.seconds)
+
+    @property
+    def blueprint(self) -> Blueprint:
+        architecture, settings = Architecture.parse(self.model), Settings(**self.settings)
+        size, channels = self.dataset.size, self.dataset.channels
+        return Blueprint(architecture, self.recipe, settings, size, channels, self.seed)
+
     def best_checkpoint(self) -> "Checkpoint":
-        return self.checkpoints.earliest("score", "-step")
+        """The one of lowest score or, while none has a score, the latest."""
+        kept = self.checkpoints.filter(pruned=False)
+        if best := kept.order_by(F("score").asc(nulls_last=True), "-step").first():
+            return best
+        raise InputError(f"The run {self.name!r} has no checkpoint yet. See the `jobs` command.")
 
 
-class Checkpoint(models.Model):
+class Checkpoint(Scored):
     run = models.ForeignKey(Run, models.CASCADE, related_name="checkpoints")
     step = models.PositiveBigIntegerField()
-    score = models.FloatField(help_text="Distance from the hold-out scenes: lower is better.")
     folder = models.CharField(max_length=200)
+    pinned = models.BooleanField(default=False, help_text="A pool was drawn from it.")
+    pruned = models.BooleanField(default=False, help_text="Only its scores are left.")
 
     class Meta:
-        constraints = [models.UniqueConstraint("run", "step", name="one_checkpoint_per_step")]
+        constraints = [
+            models.UniqueConstraint("run", "step", name="one_checkpoint_per_step"),
+            models.CheckConstraint(
+                condition=~models.Q(pinned=True, pruned=True), name="pinned_is_never_pruned"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.run} at step {self.step}"
+
+
+class LossPoint(models.Model):
+    """Mean losses over the steps that lead up to `step`."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="losses")
+    step = models.PositiveBigIntegerField()
+    discriminator = models.FloatField()
+    generator = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("run", "step", name="one_loss_per_step")]
 
     def __str__(self) -> str:
         return f"{self.run} at step {self.step}"

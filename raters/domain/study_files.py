@@ -1,6 +1,5 @@
 """Read and check a study file."""
 
-import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -16,10 +15,10 @@ from pydantic import (
 )
 
 from analysis.errors import InputError, unknown_name
+from modelzoo.toml_files import read_toml
 from modelzoo.validation import describe_problem
 from raters.questions import PRESETS
 
-LARGEST_FILE_BYTES = 1_000_000
 MOST_ITEMS = 1_000_000
 
 Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -74,26 +73,7 @@ class StudyDefinition(BaseModel):
 
 def read_study_file(path: Path) -> StudyDefinition:
     try:
-        return StudyDefinition.model_validate(_read_table(path))
+        return StudyDefinition.model_validate(read_toml(path, "study"))
     except ValidationError as error:
         problem = describe_problem(error, "key", StudyDefinition.model_fields)
         raise InputError(f"{path}: {problem}") from error
-
-
-def _read_table(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"There is no study file {path}.")
-    if path.stat().st_size > LARGEST_FILE_BYTES:
-        raise InputError(
-            f"{path} is too large for a study file: over {LARGEST_FILE_BYTES:,} bytes."
-        )
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
-    tidied = {key.lower().replace("-", "_"): value for key, value in table.items()}
-    if len(tidied) < len(table):
-        raise InputError(f"{path} sets one key twice, in different spellings.")
-    return tidied

@@ -12,6 +12,7 @@ import evalsite.urls
 from django.core.management import get_commands, load_command_class
 for name, app in get_commands().items():
     load_command_class(app, name).create_parser("pixeljury", name)
+import modelzoo.jobs.worker
 assert "torch" not in sys.modules
 """
 
@@ -39,7 +40,7 @@ def test_a_busy_port_is_found_before_the_demo_trains(installation):
         assert "Try another --port" in installation.refuse("demo", "--port", busy.getsockname()[1])
 
 
-def test_the_site_and_the_help_never_import_torch():
+def test_the_site_the_help_and_an_idle_worker_never_import_torch():
     process = subprocess.run([sys.executable, "-c", WITHOUT_TORCH], cwd=ROOT, capture_output=True)
     assert process.returncode == 0, process.stderr.decode()
 

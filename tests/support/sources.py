@@ -4,12 +4,20 @@ import gzip
 import struct
 
 
-def idx_images(digits):
-    return struct.pack(">4I", 2051, len(digits), 28, 28) + digits.tobytes()
+def idx(array):
+    header = struct.pack(f">{1 + array.ndim}I", 0x800 + array.ndim, *array.shape)
+    return header + array.tobytes()
 
 
 def write_mnist(folder, digits):
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "train-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx_images(digits.train), 1))
-    (folder / "t10k-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx_images(digits.holdout), 1))
+    for name, part in (("train", digits.train), ("t10k", digits.holdout)):
+        (folder / f"{name}-images-idx3-ubyte.gz").write_bytes(gzip.compress(idx(part.images), 1))
+        (folder / f"{name}-labels-idx1-ubyte.gz").write_bytes(gzip.compress(idx(part.labels), 1))
     return folder
+
+
+def prepare_small_dataset(installation, digits):
+    mnist = write_mnist(installation.folder / "mnist", digits)
+    options = "--size 16 --count 200 --as scenes"
+    installation.run("prepare_dataset", "rgb-occluded", "--mnist", mnist, *options.split())

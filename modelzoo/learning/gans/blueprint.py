@@ -4,23 +4,25 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from modelzoo.learning.gans.architecture import Architecture
-from modelzoo.learning.gans.recipes import RECIPES, QuickRecipe
+from modelzoo.learning.gans.settings import Settings
 
 
 @dataclass(frozen=True)
 class Blueprint:
     architecture: Architecture
-    recipe_name: str
-    recipe: QuickRecipe
+    recipe: str
+    settings: Settings
     size: int
+    channels: int
     seed: int
 
     def to_json(self) -> dict[str, Any]:
         return {
             "model": str(self.architecture),
-            "recipe": self.recipe_name,
-            "settings": asdict(self.recipe),
+            "recipe": self.recipe,
+            "settings": asdict(self.settings),
             "size": self.size,
+            "channels": self.channels,
             "seed": self.seed,
         }
 
@@ -28,8 +30,9 @@ class Blueprint:
     def from_json(cls, data: dict[str, Any]) -> Self:
         return cls(
             architecture=Architecture.parse(data["model"]),
-            recipe_name=data["recipe"],
-            recipe=RECIPES[data["recipe"]](**data["settings"]),
+            recipe=data["recipe"],
+            settings=Settings(**data["settings"]),
             size=data["size"],
+            channels=data["channels"],
             seed=data["seed"],
         )

@@ -1,4 +1,4 @@
-"""A checkpoint is a folder: a JSON description, the generator, and the state to resume from."""
+"""A checkpoint is a folder: a description, the generator, figures, and the state to resume from."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,9 @@ from torch import Tensor
 from analysis.errors import InputError
 from modelzoo.learning.budget import Position
 from modelzoo.learning.gans.blueprint import Blueprint
-from modelzoo.learning.gans.generators import Generator, build_generator
+from modelzoo.learning.gans.figures import write_figures
+from modelzoo.learning.gans.generator import Generator
+from modelzoo.learning.gans.networks import build_generator
 from modelzoo.learning.gans.trainer import Trainer
 
 FORMAT_VERSION = 1
@@ -22,17 +24,21 @@ GENERATOR = "generator.safetensors"
 RESUME_STATE = "trainer.safetensors"
 
 
-def write_checkpoint(folder: Path, trainer: Trainer, position: Position, score: float) -> None:
+def write_checkpoint(folder: Path, trainer: Trainer, position: Position) -> None:
     description = {
         "format_version": FORMAT_VERSION,
         **trainer.blueprint.to_json(),
         "step": position.step,
         "seconds": position.seconds,
-        "score": score,
     }
     _write_tensors(folder / GENERATOR, trainer.average.state_dict())
     _write_tensors(folder / RESUME_STATE, trainer.tensors())
+    write_figures(folder, trainer.average)
     (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+
+
+def drop_resume_state(folder: Path) -> None:
+    (folder / RESUME_STATE).unlink(missing_ok=True)
 
 
 def load_generator(folder: Path) -> Generator:

@@ -1,7 +1,11 @@
-"""Place objects on the canvas, and lay them over one another."""
+"""Place objects on the canvas, and combine them into one image."""
 
 import torch
 from torch import Tensor
+
+from modelzoo.learning.gans.generator import Scenes
+
+THRESHOLD = 0.1
 
 
 def place(patches: Tensor, centres: Tensor, size: int) -> Tensor:
@@ -18,16 +22,30 @@ def place(patches: Tensor, centres: Tensor, size: int) -> Tensor:
     return rows @ patches @ columns.mT
 
 
-def composite(colours: Tensor, alphas: Tensor, depths: Tensor) -> Tensor:
-    """The paper's equation 6 over black, with the layer of least depth in front.
+def add_up(objects: Tensor, background: Tensor | None = None) -> Scenes:
+    """The paper's equation 2, clipped."""
+    total = objects.sum(dim=1) if background is None else objects.sum(dim=1) + background
+    return Scenes(total.clamp(0, 1), objects, None, background)
 
-    Takes colours (B, K, 3), alphas (B, K, H, W) and depths (B, K); gives (B, 3, H, W).
+
+def lay_over(
+    colours: Tensor, alphas: Tensor, background: Tensor | None = None, depths: Tensor | None = None
+) -> Scenes:
+    """The paper's equation 6, over black if there is no background.
+
+    The first object is in front or, given (B, K) depths, the one of least depth.
     """
-    scenes = torch.arange(len(depths), device=depths.device)[:, None]
-    order = depths.argsort(dim=1, stable=True)
-    visible = []
-    uncovered = torch.ones_like(alphas[:, 0])
-    for alpha in alphas[scenes, order].unbind(1):
-        visible.append(alpha * uncovered)
-        uncovered = uncovered - visible[-1]
-    return torch.einsum("bkhw,bkc->bchw", torch.stack(visible, 1), colours[scenes, order])
+    ordered = colours, alphas
+    if depths is not None:
+        scenes = torch.arange(len(depths), device=depths.device)[:, None]
+        order = depths.argsort(dim=1, stable=True)
+        ordered = colours[scenes, order], alphas[scenes, order]
+    image = alphas.new_zeros(()) if background is None else background
+    for colour, alpha in zip(*(tensor.unbind(1)[::-1] for tensor in ordered), strict=True):
+        image = torch.lerp(image, colour, alpha)
+    return Scenes(image, colours, alphas, background)
+
+
+def thresholded_alphas(objects: Tensor) -> Tensor:
+    """Opaque wherever any colour channel is above the threshold."""
+    return (objects.amax(dim=2, keepdim=True) > THRESHOLD).to(objects.dtype)

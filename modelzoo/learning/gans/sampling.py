@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from modelzoo.learning.gans.generators import Generator, Scenes
+from modelzoo.learning.gans.generator import Generator, Scenes
 from modelzoo.learning.pixels import to_pixels
 
 BATCH = 100
@@ -17,7 +17,7 @@ BATCH = 100
 @dataclass(frozen=True)
 class Sample:
     image: Image.Image  # RGB
-    layers: list[Image.Image]  # RGBA, one for each object generator
+    layers: list[Image.Image]  # RGBA, one for each object generator and then any background
 
 
 def draw_latents(generator: Generator, count: int, rng: np.random.Generator) -> Tensor:
@@ -33,9 +33,15 @@ def scene_batches(generator: Generator, count: int, seed: int) -> Iterator[Scene
         yield generator(draw_latents(generator, BATCH, rng))
 
 
+def sample_pixels(generator: Generator, count: int, seed: int) -> Iterator[np.ndarray]:
+    """The images of `sample` as (H, W, C) arrays, quantised to 8 bits as real images are."""
+    for number, scenes in enumerate(scene_batches(generator, count, seed)):
+        yield from to_pixels(scenes.images[: count - number * BATCH])
+
+
 def sample(generator: Generator, count: int, seed: int) -> Iterator[Sample]:
     """The nth sample of a seed is the same whatever the count."""
     for number, scenes in enumerate(scene_batches(generator, count, seed)):
-        images = to_pixels(scenes.images[: count - number * BATCH])
+        images = to_pixels(scenes.images[: count - number * BATCH].expand(-1, 3, -1, -1))
         for image, layers in zip(images, to_pixels(scenes.layers()), strict=False):
             yield Sample(Image.fromarray(image), [Image.fromarray(layer) for layer in layers])

@@ -5,62 +5,59 @@ import copy
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
 
+from modelzoo.learning.gans import losses
 from modelzoo.learning.gans.blueprint import Blueprint
-from modelzoo.learning.gans.discriminator import Discriminator
-from modelzoo.learning.gans.generators import build_generator
-from modelzoo.learning.gans.recipes import GROUP
+from modelzoo.learning.gans.networks import build_discriminator, build_generator
 from modelzoo.learning.gans.sampling import draw_latents
+from modelzoo.learning.gans.settings import GROUP
 from modelzoo.learning.pixels import to_tensor
 
-ADAM_BETAS = (0.0, 0.99)
 AVERAGE_WARM_UP = 10
 
 
 class Trainer(nn.Module):
-    """Non-saturating loss with a lazy R1 penalty, and a moving average of the generator."""
+    """Samples come from `average`, which at a decay of 0 is the generator as it stands."""
 
     def __init__(self, blueprint: Blueprint, device: torch.device) -> None:
         super().__init__()
-        self.blueprint, self.recipe, self.device = blueprint, blueprint.recipe, device
+        self.blueprint, self.settings, self.device = blueprint, blueprint.settings, device
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(blueprint.seed)
             self.generator = build_generator(blueprint)
-            self.discriminator = Discriminator(blueprint.size, self.recipe.discriminator_width)
-        self.average = copy.deepcopy(self.generator).requires_grad_(False)
+            self.discriminator = build_discriminator(blueprint)
+        self.average = copy.deepcopy(self.generator).requires_grad_(False).eval()
         self.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        betas = (self.settings.beta1, self.settings.beta2)
         self.optimisers = {
-            name: torch.optim.Adam(network.parameters(), rate, ADAM_BETAS, fused=True)
+            name: torch.optim.Adam(network.parameters(), rate, betas, fused=True)
             for name, network, rate in (
-                ("generator", self.generator, self.recipe.generator_rate),
-                ("discriminator", self.discriminator, self.recipe.discriminator_rate),
+                ("generator", self.generator, self.settings.generator_rate),
+                ("discriminator", self.discriminator, self.settings.discriminator_rate),
             )
         }
 
-    def step(self, number: int, scenes: np.ndarray) -> None:
+    def step(self, number: int, scenes: np.ndarray) -> Tensor:
+        """Update the discriminator and, on its turn, the generator. Return their two losses."""
+        settings = self.settings
+        updates, waiting = divmod(number + 1, settings.discriminator_steps)
         # A step's randomness depends on its number alone, so resuming needs no stored state.
         rng = np.random.default_rng([self.blueprint.seed, number])
-        batch = self.recipe.batch_size
-        real = to_tensor(scenes[rng.integers(len(scenes), size=batch)], self.device)
-        fake = self.generator(draw_latents(self.generator, batch, rng)).images
+        real = to_tensor(scenes[rng.integers(len(scenes), size=settings.batch_size)], self.device)
+        with torch.set_grad_enabled(not waiting):
+            fake = self.generator(draw_latents(self.generator, len(real), rng)).images
 
         real_logits, fake_logits = self.discriminator(torch.cat([real, fake.detach()])).chunk(2)
-        loss = softplus(-real_logits).mean() + softplus(fake_logits).mean()
-        if number % self.recipe.r1_every == 0:
-            half = real[: max(1, batch // 2 // GROUP) * GROUP]
-            loss = loss + self.recipe.r1_every * self.recipe.r1_weight / 2 * self._r1(half)
-        self._descend("discriminator", loss)
+        loss = losses.discriminator_loss(settings.loss, real_logits, fake_logits)
+        self._descend("discriminator", loss + self._penalty(number, real, fake.detach(), rng))
 
-        self.discriminator.requires_grad_(False)
-        self._descend("generator", softplus(-self.discriminator(fake)).mean())
-        self.discriminator.requires_grad_(True)
-
-        decay = min(self.recipe.average_decay, number / (number + AVERAGE_WARM_UP))
-        for average, latest in zip(
-            self.average.parameters(), self.generator.parameters(), strict=True
-        ):
-            average.lerp_(latest.detach(), 1 - decay)
+        if not waiting:
+            self.discriminator.requires_grad_(False)
+            fooling = losses.generator_loss(settings.loss, self.discriminator(fake))
+            self._descend("generator", fooling)
+            self.discriminator.requires_grad_(True)
+            self._update_average(updates - 1)
+        return torch.stack([loss, losses.generator_loss(settings.loss, fake_logits)]).detach()
 
     def tensors(self) -> dict[str, Tensor]:
         """All that resuming needs."""
@@ -82,10 +79,27 @@ class Trainer(nn.Module):
                 }
             optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
 
-    def _r1(self, real: Tensor) -> Tensor:
-        real = real.detach().requires_grad_()
-        (slope,) = torch.autograd.grad(self.discriminator(real).sum(), real, create_graph=True)
-        return slope.square().sum(dim=(1, 2, 3)).mean()
+    def _penalty(self, number: int, real: Tensor, fake: Tensor, rng: np.random.Generator) -> Tensor:
+        settings = self.settings
+        if settings.penalty == "none" or number % settings.penalty_every:
+            return real.new_zeros(())
+        if settings.penalty == "r1":
+            half = real[: max(1, len(real) // 2 // GROUP) * GROUP]
+            penalty = losses.r1_penalty(self.discriminator, half)
+        else:
+            mix = real.new_tensor(rng.random(len(real)))
+            penalty = losses.wgan_penalty(self.discriminator, real, fake, mix)
+        return settings.penalty_every * settings.penalty_weight * penalty
+
+    @torch.no_grad()
+    def _update_average(self, updates: int) -> None:
+        decay = min(self.settings.average_decay, updates / (updates + AVERAGE_WARM_UP))
+        for mean, latest in zip(
+            self.average.parameters(), self.generator.parameters(), strict=True
+        ):
+            mean.lerp_(latest, 1 - decay)
+        for kept, statistic in zip(self.average.buffers(), self.generator.buffers(), strict=True):
+            kept.copy_(statistic)
 
     def _descend(self, network: str, loss: Tensor) -> None:
         self.optimisers[network].zero_grad()

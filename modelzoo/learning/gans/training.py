@@ -1,41 +1,58 @@
-"""The training loop. Of its surroundings it knows only three callbacks."""
+"""The training loop. Of its surroundings it knows only four callbacks."""
 
 import time
 from collections.abc import Callable
 
 import numpy as np
+import torch
 
 from analysis.errors import InputError
 from modelzoo.learning.budget import Budget, Position
-from modelzoo.learning.gans.selection import Scorer
 from modelzoo.learning.gans.trainer import Trainer
+
+LOSSES_PER_EVALUATION = 20
+MOST_SECONDS_UNSAVED = 300
 
 
 def train(
     trainer: Trainer,
     scenes: np.ndarray,
-    holdout: np.ndarray,
     start: Position,
     budget: Budget,
     *,
     on_step: Callable[[Position], None],
-    on_checkpoint: Callable[[Position, float], None],
+    on_losses: Callable[[int, float, float], None],
+    on_checkpoint: Callable[[Position], None],
     should_stop: Callable[[], bool],
 ) -> None:
     """Train until the budget is spent or `should_stop`, and end on a checkpoint either way."""
-    score = Scorer(holdout, trainer.device)
+    evaluate_every = trainer.settings.evaluate_every
+    report_every = max(1, evaluate_every // LOSSES_PER_EVALUATION)
     began = time.monotonic() - start.seconds
-    position, ending = start, budget.share_spent(start) >= 1
+    position = saved = start
+    recent = []
+    ending = budget.share_spent(start) >= 1 or should_stop()
     while not ending:
-        trainer.step(position.step, scenes)
+        recent.append(trainer.step(position.step, scenes))
         position = Position(position.step + 1, time.monotonic() - began)
         on_step(position)
 
         ending = budget.share_spent(position) >= 1 or should_stop()
-        if ending or position.step % trainer.recipe.checkpoint_every == 0:
-            if not all(weights.isfinite().all() for weights in trainer.parameters()):
-                raise InputError(
-                    f"Training diverged by step {position.step:,}. Earlier checkpoints are kept. "
-                    "Try lower learning rates with --set, under a new name."
-                )
-            on_checkpoint(position, score(trainer.average))
+        if ending or position.step % report_every == 0:
+            losses = torch.stack(recent).mean(dim=0)
+            _check_finite([losses], position)
+            on_losses(position.step, *losses.tolist())
+            recent.clear()
+        overdue = position.seconds - saved.seconds > MOST_SECONDS_UNSAVED
+        if ending or overdue or position.step % evaluate_every == 0:
+            _check_finite([*trainer.state_dict().values()], position)
+            on_checkpoint(position)
+            saved = position
+
+
+def _check_finite(tensors: list[torch.Tensor], position: Position) -> None:
+    if not all(tensor.isfinite().all() for tensor in tensors):
+        raise InputError(
+            f"Training diverged by step {position.step:,}. "
+            "Try lower learning rates with --set, under a new name."
+        )

@@ -1,30 +1,97 @@
-"""RGB Occluded Multi-MNIST: a red, a green and a blue digit, in random places and depth order."""
+"""The four Multi-MNIST datasets: three digits, wholly inside the canvas, in random places."""
 
+import hashlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
 
+from analysis.errors import InputError
+from modelzoo.learning.scenes.kinds import KINDS
+from modelzoo.learning.scenes.samples import UNLABELLED, Samples, SplitSamples
+from modelzoo.learning.scenes.source import HOLDOUT, TRAIN, Scene
+
 CANVAS = 64
 DIGIT_BOX = 28
-COLOURS = np.eye(3, dtype=np.float32)
+DIGITS = 3
+COLOURS = np.eye(DIGITS, dtype=np.float32)
+INK = 0.1  # the least opacity that counts as part of a digit
+TRAINING_SCENES_PER_HOLDOUT = 5
 
 
-def rgb_occluded_scenes(
-    digits: np.ndarray, count: int, size: int, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """Yield `count` (size, size, 3) uint8 scenes drawn from (N, 28, 28) uint8 digits."""
-    for _ in range(count):
-        chosen = digits[rng.integers(len(digits), size=len(COLOURS))]
-        corners = rng.integers(CANVAS - DIGIT_BOX + 1, size=(len(COLOURS), 2))
-        scene = Image.fromarray(paint(chosen, rng.permutation(COLOURS), corners))
-        yield np.asarray(scene.resize((size, size), Image.Resampling.BOX))
+@dataclass(frozen=True)
+class MultiMnist:
+    kind: str
+    digits: SplitSamples
+    count: int  # of training scenes
+    photographs: SplitSamples | None = None
+
+    def __len__(self) -> int:
+        return self.count + self.count // TRAINING_SCENES_PER_HOLDOUT
+
+    def digest(self) -> str:
+        photographs = self.photographs.digest() if self.photographs else ""
+        return hashlib.sha256(f"{self.digits.digest()}{photographs}".encode()).hexdigest()
+
+    def scenes(self, size: int, seed: int) -> Iterator[Scene]:
+        if size > CANVAS:
+            raise InputError(f"Multi-MNIST is drawn at {CANVAS} px, so --size cannot be {size}.")
+        counts = {TRAIN: self.count, HOLDOUT: len(self) - self.count}
+        for split, rng in zip(counts, np.random.default_rng(seed).spawn(2), strict=True):
+            digits = getattr(self.digits, split)
+            photographs = getattr(self.photographs, split, None)
+            groups = _by_label(digits) if self.kind == "triplet" else [np.arange(len(digits))]
+            for _ in range(counts[split]):
+                chosen = digits[rng.choice(groups[rng.integers(len(groups))], DIGITS)]
+                inks = place_digits(chosen.images, rng)
+                if KINDS[self.kind].channels == 1:
+                    image = inks.sum(axis=0).clip(max=1)[..., None]
+                else:
+                    image = paint(inks, rng.permutation(COLOURS), _backdrop(photographs, rng))
+                yield Scene(split, shrink(image, size), _masks(inks, size), chosen.labels)
 
 
-def paint(digits: np.ndarray, colours: np.ndarray, corners: np.ndarray) -> np.ndarray:
-    """Paint digits on black, back to front. A digit's ink is its opacity."""
-    canvas = np.zeros((CANVAS, CANVAS, 3), np.float32)
-    for digit, colour, (top, left) in zip(digits, colours, corners, strict=True):
-        box = canvas[top : top + DIGIT_BOX, left : left + DIGIT_BOX]
-        box += (colour - box) * (digit[..., None] / np.float32(255))
-    return (canvas * 255).round().astype(np.uint8)
+def place_digits(digits: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Each digit alone on a canvas, as opacities of shape (digits, 64, 64)."""
+    inks = np.zeros((len(digits), CANVAS, CANVAS), np.float32)
+    corners = rng.integers(CANVAS - DIGIT_BOX + 1, size=(len(digits), 2))
+    for ink, digit, (top, left) in zip(inks, digits, corners, strict=True):
+        ink[top : top + DIGIT_BOX, left : left + DIGIT_BOX] = digit / 255
+    return inks
+
+
+def paint(inks: np.ndarray, colours: np.ndarray, backdrop: np.ndarray) -> np.ndarray:
+    """Lay coloured digits over a (64, 64, 3) backdrop, with the first in front."""
+    canvas = backdrop
+    for ink, colour in zip(inks[::-1], colours[::-1], strict=True):
+        canvas = canvas + (colour - canvas) * ink[..., None]
+    return canvas
+
+
+def shrink(image: np.ndarray, size: int) -> np.ndarray:
+    """(64, 64, C) in [0, 1] to (size, size, C) uint8, by averaging over areas."""
+    pixels = Image.fromarray((image * 255).round().astype(np.uint8).squeeze())
+    return np.asarray(pixels.resize((size, size), Image.Resampling.BOX)).reshape(size, size, -1)
+
+
+def _masks(inks: np.ndarray, size: int) -> np.ndarray:
+    inked = shrink(inks.transpose(1, 2, 0), size) > INK * 255
+    return np.packbits(inked, axis=-1, bitorder="little")[..., 0]
+
+
+def _backdrop(photographs: Samples | None, rng: np.random.Generator) -> np.ndarray:
+    if photographs is None:
+        return np.zeros((CANVAS, CANVAS, 3), np.float32)
+    photograph = Image.fromarray(photographs.images[rng.integers(len(photographs))])
+    enlarged = photograph.resize((CANVAS, CANVAS), Image.Resampling.BILINEAR)
+    return np.asarray(enlarged, np.float32) / 255
+
+
+def _by_label(digits: Samples) -> list[np.ndarray]:
+    if (digits.labels == UNLABELLED).any():
+        raise InputError(
+            "Triplet needs MNIST's label files, such as t10k-labels-idx1-ubyte.gz, "
+            "beside its image files."
+        )
+    return [np.flatnonzero(digits.labels == label) for label in np.unique(digits.labels)]

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from analysis.errors import InputError
+from modelzoo.domain.leaderboards import best_runs
 from modelzoo.domain.pools import (
     MOST_IMAGES,
     describe_pool,
@@ -9,24 +11,34 @@ from modelzoo.domain.pools import (
 )
 from modelzoo.management.arguments import add_seed, whole_number
 from modelzoo.management.base import PlainCommand
-from modelzoo.models import Dataset, Run
+from modelzoo.models import Dataset, Run, Sweep
 
 
 class Command(PlainCommand):
-    help = "Freeze a pool of images from runs' best checkpoints, or from a dataset's hold-out."
+    help = "Freeze a pool of images from runs, a sweep's best runs, or a dataset's hold-out."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
         source = parser.add_mutually_exclusive_group(required=True)
         source.add_argument("--runs", metavar="RUN", nargs="+")
+        source.add_argument("--sweep", help="the median seed of its best configurations")
         source.add_argument("--dataset")
+        parser.add_argument("--model", help='of the sweep: "3-GAN rel.", or a family, as "k-GAN"')
+        parser.add_argument("--top", type=whole_number(1, 5000), help="configurations (default 10)")
         parser.add_argument(
             "--per-run", type=whole_number(1, MOST_IMAGES), default=100, help="default 100"
         )
         add_seed(parser)
 
     def handle(self, *, name: str, per_run: int, seed: int, **options: Any) -> None:
-        if options["runs"]:
+        if options["sweep"] is None and (options["model"] or options["top"]):
+            raise InputError("--model and --top choose among the runs of a --sweep.")
+        if options["sweep"] is not None:
+            sweep = Sweep.objects.named(options["sweep"])
+            runs = best_runs(sweep, options["model"], options["top"] or 10)
+            pool = make_pool_from_runs(name, runs, per_run=per_run, seed=seed)
+            self.say("\n".join(f"From {run.best_checkpoint()}" for run in runs))
+        elif options["runs"]:
             runs = [Run.objects.named(run) for run in options["runs"]]
             pool = make_pool_from_runs(name, runs, per_run=per_run, seed=seed)
         else:

@@ -1,12 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from modelzoo.domain.runs import train_model
+from modelzoo.domain.runs import draft_run, open_run
+from modelzoo.jobs.execution import check_can_queue, check_can_train, train_here
+from modelzoo.jobs.steering import enqueue
 from modelzoo.learning.budget import Budget
-from modelzoo.learning.gans.recipes import RECIPES
-from modelzoo.management.arguments import add_seed, key_and_value, positive_number, whole_number
+from modelzoo.management.arguments import add_seed, add_training_options
 from modelzoo.management.base import PlainCommand
-from modelzoo.models import Dataset
+from modelzoo.models import Dataset, Job
 
 
 class Command(PlainCommand):
@@ -14,37 +15,31 @@ class Command(PlainCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
-        parser.add_argument("--dataset", required=True)
-        parser.add_argument("--model", required=True, help='GAN, "3-GAN ind." or "3-GAN rel."')
-        parser.add_argument("--recipe", type=str.lower, choices=RECIPES, default="quick")
-        length = parser.add_mutually_exclusive_group()
-        length.add_argument("--steps", type=whole_number(1, 10**9))
-        length.add_argument("--minutes", type=positive_number, default=10.0, help="default 10")
+        parser.add_argument("--model", required=True, help='GAN, "3-GAN ind.", "5-GAN rel. bg."')
+        add_training_options(parser)
         add_seed(parser)
-        parser.add_argument(
-            "--set",
-            dest="overrides",
-            metavar="KEY=VALUE",
-            type=key_and_value,
-            action="extend",
-            nargs="+",
-            default=[],
-            help="change a setting of the recipe",
-        )
-        parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
 
-    def handle(self, *, name: str, steps: int | None, minutes: float, **options: Any) -> None:
-        run = train_model(
+    def handle(self, *, name: str, device: str | None, queue: bool, **options: Any) -> None:
+        draft = draft_run(
             name,
             Dataset.objects.named(options["dataset"]),
             options["model"],
-            Budget(steps=steps) if steps else Budget(seconds=minutes * 60),
-            recipe_name=options["recipe"],
+            Budget.of(options["steps"], options["minutes"]),
+            recipe=options["recipe"] or "quick",
             overrides=dict(options["overrides"]),
             seed=options["seed"],
-            device_name=options["device"],
         )
+        if queue:
+            check_can_queue(draft)
+            job = open_run(draft)
+            queued = enqueue(Job.objects.filter(pk=job.pk), device or "")
+            self.say(f"Run {job.run.name} is {'queued' if queued else job.state}, as job {job.pk}")
+            return
+        check_can_train(draft, device)
+        run = train_here(open_run(draft), device)
+        best = run.best_checkpoint()
+        score = "no score yet" if best.score is None else f"{best.metric} {best.score:.4g}"
         self.say(
             f"Run {run.name} ({run.model}) has trained for {run.step:,} steps in "
-            f"{run.seconds:.0f} s. Its best checkpoint is at step {run.best_checkpoint().step:,}."
+            f"{run.seconds:.0f} s. Its best checkpoint is at step {best.step:,}, with {score}."
         )

@@ -6,14 +6,9 @@ from PIL import Image
 from analysis.errors import InputError
 from modelzoo import storage
 from modelzoo.domain.pools import image_path, make_pool_from_runs
-from modelzoo.domain.runs import train_model
 from modelzoo.domain.samples import sample_images
-from modelzoo.learning.budget import Budget
 from modelzoo.models import Run
-
-
-def train(dataset, steps, name="run", model="2-GAN rel.", **options):
-    return train_model(name, dataset, model, Budget(steps=steps), **options)
+from tests.support.training import train
 
 
 def latest_folder(run):
@@ -22,7 +17,7 @@ def latest_folder(run):
 
 def test_a_checkpoint_is_safetensors_and_versioned_json(dataset):
     folder = latest_folder(train(dataset, 2))
-    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".safetensors", ".png"}
     description = json.loads((folder / "checkpoint.json").read_text())
     assert (description["format_version"], description["step"]) == (1, 2)
 
@@ -47,10 +42,10 @@ def test_resuming_with_other_settings_is_refused(dataset):
     ("options", "message"),
     [
         ({"model": "VAE"}, "no model 'VAE'"),
-        ({"overrides": {"batch_sise": "8"}}, "Did you mean 'batch_size'"),
-        ({"overrides": {"batch_size": "many"}}, "'batch_size' cannot be 'many'"),
-        ({"overrides": {"r1_weight": "nan"}}, "r1_weight is nan"),
-        ({"device_name": "cuda:77"}, "no device 'cuda:77'"),
+        ({"batch_sise": "8"}, "Did you mean 'batch_size'"),
+        ({"batch_size": "many"}, "'batch_size' cannot be 'many'"),
+        ({"penalty_weight": "nan"}, "penalty_weight is nan"),
+        ({"device": "cuda:77"}, "no device 'cuda:77'"),
     ],
 )
 def test_a_mistake_leaves_no_run(dataset, home, options, message):
@@ -61,11 +56,14 @@ def test_a_mistake_leaves_no_run(dataset, home, options, message):
 
 
 def test_only_the_latest_the_best_and_pooled_checkpoints_are_kept(dataset, home):
-    often = {"overrides": {"checkpoint_every": "2"}}
+    often = {"evaluate_every": 2}
     make_pool_from_runs("pool", [train(dataset, 1, **often)], per_run=1, seed=0)
     run = train(dataset, 12, **often)
-    assert {c.step for c in run.checkpoints.all()} == {1, run.best_checkpoint().step, 12}
-    assert set(home.glob("runs/run/*")) == {home / c.folder for c in run.checkpoints.all()}
+    kept = run.checkpoints.filter(pruned=False)
+    assert run.best_checkpoint() == run.checkpoints.earliest("score")
+    assert run.checkpoints.exclude(score=None).count() == 1 + 6
+    assert {c.step for c in kept} == {1, run.best_checkpoint().step, 12}
+    assert set(home.glob("runs/run/*")) == {home / c.folder for c in kept}
 
 
 def test_a_pools_image_can_be_drawn_again_from_its_checkpoint_and_seed(dataset, tmp_path):
@@ -80,3 +78,8 @@ def test_a_pools_image_can_be_drawn_again_from_its_checkpoint_and_seed(dataset, 
 def test_a_baseline_has_no_layers(dataset, tmp_path):
     with pytest.raises(InputError, match="has no layers"):
         sample_images(train(dataset, 1, model="GAN"), 1, tmp_path / "o", seed=0, with_layers=True)
+
+
+def test_a_paper_run_too_short_for_an_evaluation_needs_no_feature_network(dataset):
+    run = train(dataset, 2, recipe="paper")
+    assert (run.settings["features"], run.best_checkpoint().score) == ("inception", None)

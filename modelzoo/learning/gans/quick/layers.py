@@ -18,8 +18,16 @@ def halvings(size: int) -> int:
 class Decoder(nn.Module):
     """(N, latent_size) to (N, channels, size, size) in [0, 1], as a narrow DCGAN."""
 
-    def __init__(self, latent_size: int, size: int, channels: int, width: int) -> None:
+    def __init__(
+        self,
+        latent_size: int,
+        size: int,
+        channels: int,
+        width: int,
+        start_logit: float = START_LOGIT,
+    ) -> None:
         super().__init__()
+        self.start_logit = start_logit
         grid = size >> halvings(size)
         layers: list[nn.Module] = [
             nn.Linear(latent_size, HIDDEN),
@@ -35,7 +43,7 @@ class Decoder(nn.Module):
 
     def forward(self, latents: Tensor) -> Tensor:
         unit_variance = latents * 3**0.5
-        return torch.sigmoid(self.layers(unit_variance) + START_LOGIT)
+        return torch.sigmoid(self.layers(unit_variance) + self.start_logit)
 
 
 def initialise(network: nn.Module) -> None:

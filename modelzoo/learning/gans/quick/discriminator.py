@@ -3,18 +3,20 @@
 import torch
 from torch import Tensor, nn
 
-from modelzoo.learning.gans.layers import HIDDEN, LEAK, halvings, initialise
-from modelzoo.learning.gans.recipes import GROUP
+from modelzoo.learning.gans.blueprint import Blueprint
+from modelzoo.learning.gans.quick.layers import HIDDEN, LEAK, halvings, initialise
+from modelzoo.learning.gans.settings import GROUP
 
 
 class Discriminator(nn.Module):
-    """(B, 3, size, size) in [0, 1] to (B,) logits. B is a multiple of `GROUP`."""
+    """(B, C, size, size) in [0, 1] to (B,) logits. B is a multiple of `GROUP`."""
 
-    def __init__(self, size: int, width: int) -> None:
+    def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
+        size, width = blueprint.size, blueprint.settings.discriminator_width
         widths = [width << level for level in range(halvings(size))]
         layers: list[nn.Module] = []
-        for before, after in zip([3, *widths[:-1]], widths, strict=True):
+        for before, after in zip([blueprint.channels, *widths[:-1]], widths, strict=True):
             layers += [nn.Conv2d(before, after, 4, 2, 1), nn.LeakyReLU(LEAK)]
         self.features = nn.Sequential(*layers)
         self.layout = nn.Linear(widths[-1] * (size >> len(widths)) ** 2, 1)

@@ -1,0 +1,34 @@
+"""The Fréchet distance between two sets of feature vectors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    mean: np.ndarray
+    factor: np.ndarray  # any F whose FᵀF is the covariance
+
+    @classmethod
+    def of(cls, mean: np.ndarray, covariance: np.ndarray) -> Self:
+        values, vectors = np.linalg.eigh(covariance)
+        return cls(mean, (vectors * np.sqrt(values.clip(min=0))).T)
+
+    @classmethod
+    def of_few(cls, features: np.ndarray) -> Self:
+        """With fewer images than dimensions, the centred features are themselves a factor."""
+        mean = features.mean(axis=0, dtype=np.float64)
+        return cls(mean, (features - mean) / np.sqrt(len(features) - 1))
+
+
+def frechet_distance(a: Gaussian, b: Gaussian) -> float:
+    """|m_a - m_b|² + tr(C_a + C_b - 2 (C_a C_b)^½), as in Heusel et al. (2017), in float64.
+
+    The last trace is the sum of the singular values of F_a F_bᵀ. Unlike a general matrix
+    square root, that stays real when the covariances are singular.
+    """
+    overlap = np.linalg.norm(a.factor @ b.factor.T, "nuc")
+    spread = np.vdot(a.factor, a.factor) + np.vdot(b.factor, b.factor) - 2 * overlap
+    return max(0.0, float(np.square(a.mean - b.mean).sum() + spread))

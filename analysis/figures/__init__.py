@@ -1,0 +1,1 @@
+"""Figures, drawn with matplotlib. Each function takes tables and returns a `Figure`."""

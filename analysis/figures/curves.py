@@ -1,0 +1,30 @@
+"""A run's losses and scores against its steps."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.figures.style import BLUE, ORANGE
+
+SIZE = (5, 3)
+
+
+def loss_curves(losses: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=SIZE)
+    axes = figure.subplots()
+    for network, colour in (("discriminator", BLUE), ("generator", ORANGE)):
+        marker = "o" if len(losses) == 1 else ""
+        axes.plot(losses["step"], losses[network], color=colour, marker=marker, label=network)
+    axes.set(xlabel="Step", ylabel="Loss")
+    axes.legend()
+    return figure
+
+
+def score_curve(scores: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=SIZE)
+    axes = figure.subplots()
+    axes.plot(scores["step"], scores["score"], "o-", color=BLUE, markersize=3)
+    best = scores.nsmallest(1, "score")
+    axes.plot(best["step"], best["score"], "o", color=ORANGE, label="best")
+    axes.set(xlabel="Step", ylabel=", ".join(scores["metric"].unique()), ylim=(0, None))
+    axes.legend()
+    return figure

@@ -1,0 +1,27 @@
+"""Rank configurations by their mean score over seeds."""
+
+import pandas as pd
+
+# Scores that differ in any of these are never ranked together.
+COMPARABLE = ["dataset", "metric", "samples", "protocol"]
+FACTS = ["family", "model", "settings"]
+MEANS = ["kernel", "precision", "recall"]
+
+
+def rank_configurations(scores: pd.DataFrame) -> pd.DataFrame:
+    """From one row per run to one per configuration, best first.
+
+    Needs the columns above, `configuration`, `run`, `score` and `finished`. `median_run` is the
+    seed that represents the configuration: of an even number, the better of the middle two.
+    """
+    groups = scores.sort_values(["score", "run"]).groupby([*COMPARABLE, "configuration"])
+    board = groups[FACTS].first()
+    board["mean"], board["sd"] = groups["score"].mean(), groups["score"].std()
+    board["seeds"], board["finished_seeds"] = groups.size(), groups["finished"].sum()
+    board[MEANS] = groups[MEANS].mean()
+    board["median_run"] = groups["run"].agg(lambda runs: runs.iloc[(len(runs) - 1) // 2])
+    board = board.reset_index().sort_values([*COMPARABLE, "mean", "configuration"])
+    board.insert(0, "rank", board.groupby(COMPARABLE).cumcount() + 1)
+    return board[[*(name for name in board if name != "protocol"), "protocol"]].reset_index(
+        drop=True
+    )

@@ -1,0 +1,107 @@
+"""Turn images into features, keep those by content and protocol, and score against a hold-out."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.conf import settings
+from safetensors import SafetensorError
+
+from analysis.distances.comparison import compare
+from analysis.distances.feature_sets import FeatureSet
+from modelzoo import storage
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.learning.features.catalogue import find_network
+from modelzoo.learning.scenes.source import HOLDOUT
+from modelzoo.models import Dataset
+from modelzoo.outputs import output_folder
+from modelzoo.progress import progress_bar
+
+if TYPE_CHECKING:
+    import torch
+
+# Raise this whenever the same files would give other pixels or other stored statistics.
+CACHE_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ImageSet:
+    label: str
+    count: int
+    read: Callable[[], Iterable[np.ndarray]]  # (H, W, C) uint8
+    digest: Callable[[], str] | None = None  # of its content; without one, it is not cached
+
+
+def holdout_set(dataset: Dataset, count: int) -> ImageSet:
+    scenes = open_scenes(dataset, HOLDOUT)[:count]
+    return ImageSet(
+        f"the hold-out of {dataset.name}",
+        len(scenes),
+        lambda: scenes,
+        lambda: f"{scenes.shape}{hashlib.sha256(scenes.data).hexdigest()}",
+    )
+
+
+class Scorer:
+    """`check` is called before each image, and may raise to abandon the work."""
+
+    def __init__(
+        self,
+        features: str,
+        device: "torch.device",
+        check: Callable[[], None] = lambda: None,
+        quiet: bool = False,
+    ) -> None:
+        downloads = storage.locate("downloads")
+        self.network = find_network(features, downloads, settings.INCEPTION_WEIGHTS)
+        self.device, self.check, self.quiet = device, check, quiet
+
+    def features(self, images: ImageSet) -> FeatureSet:
+        if images.digest is None:
+            return self._extract(images)
+        key = f"{CACHE_VERSION} {self.network.protocol} {images.digest()}"
+        path = storage.locate("cache") / f"{hashlib.sha256(key.encode()).hexdigest()}.safetensors"
+        with suppress(FileNotFoundError, SafetensorError):
+            return FeatureSet.load(path)
+        features = self._extract(images)
+        with output_folder(path.parent) as draft:
+            (draft / path.name).write_bytes(features.to_bytes())
+        return features
+
+    def against_holdout(self, images: ImageSet, dataset: Dataset) -> dict[str, Any]:
+        """The fields of a `Scored` record. Both sides have the same number of images."""
+        real = self.features(holdout_set(dataset, images.count))
+        distances = compare(self.features(images), real)
+        return {
+            "score": distances.frechet,
+            "kernel": distances.kernel,
+            "precision": None if math.isnan(distances.precision) else distances.precision,
+            "recall": None if math.isnan(distances.recall) else distances.recall,
+            "metric": self.network.metric,
+            "protocol": self.network.protocol,
+            "samples": images.count,
+        }
+
+    @cached_property
+    def _module(self) -> "torch.nn.Module":
+        import torch
+
+        module = self.network.build().eval().requires_grad_(False)
+        return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def _extract(self, images: ImageSet) -> FeatureSet:
+        from modelzoo.learning.features.network import extract
+
+        def checked() -> Iterator[np.ndarray]:
+            label = f"features of {images.label}"
+            for image in progress_bar(label, images.read(), total=images.count, disable=self.quiet):
+                self.check()
+                yield image
+
+        batches = extract(self._module, checked(), self.network.cpu_batch, self.device)
+        return FeatureSet.gather(batches, images.count)

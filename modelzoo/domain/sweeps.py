@@ -1,0 +1,137 @@
+"""Plan a sweep's runs, and open them."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from analysis.errors import InputError
+from modelzoo import storage
+from modelzoo.domain.grids import Grid
+from modelzoo.domain.runs import draft_run
+from modelzoo.models import Dataset, Job, Run, Sweep
+
+if TYPE_CHECKING:
+    import torch
+
+LONGEST_SWEEP_NAME = 48  # its runs' names add to it
+MOST_RUNS = 20_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    grid: Grid
+    runs: list[Run]  # those that exist already are saved, and the others are drafts
+
+    @property
+    def configurations(self) -> set[str]:
+        return {run.configuration for run in self.runs}
+
+
+@dataclass(frozen=True)
+class Estimate:
+    run: Run
+    seconds: float  # of training still to do
+    disk_bytes: int
+
+
+def plan_sweep(
+    name: str, dataset: Dataset, grid: Grid, *, seeds: int, overrides: Mapping[str, object]
+) -> Plan:
+    """Equivalent configurations are one, also between sweeps. First seeds come first."""
+    Sweep.check_name(name)
+    if len(name) > LONGEST_SWEEP_NAME:
+        raise InputError(f"A sweep's name has at most {LONGEST_SWEEP_NAME} characters.")
+    distinct = {}
+    for point in grid.points:
+        settings = {key: value for key, value in point.items() if key != "model"} | dict(overrides)
+        run = draft_run(
+            name, dataset, str(point["model"]), grid.budget, recipe=grid.recipe, overrides=settings
+        )
+        distinct[_fingerprint(run)] = run
+    if len(distinct) * seeds > MOST_RUNS:
+        raise InputError(f"That is {len(distinct) * seeds:,} runs; the limit is {MOST_RUNS:,}.")
+
+    earlier = dataset.runs.exclude(configuration="").select_related("job")
+    known = {(run.configuration, run.seed): run for run in earlier}
+    runs = [
+        known.get((configuration, seed)) or _seeded(run, configuration, seed)
+        for seed in range(seeds)
+        for configuration, run in distinct.items()
+    ]
+    plan = Plan(name, grid, runs)
+    _check_same(plan)
+    return plan
+
+
+def open_sweep(plan: Plan) -> Sweep:
+    """Save the plan. More seeds than before add to the sweep."""
+    with storage.exclusively(Sweep, plan.name), transaction.atomic():
+        _check_same(plan)
+        sweep = Sweep.objects.find(plan.name) or Sweep.objects.create(
+            name=plan.name, dataset=plan.runs[0].dataset, grid=plan.grid.name
+        )
+        drafts = [run for run in plan.runs if run.pk is None]
+        taken = {name.lower() for name in Run.objects.values_list("name", flat=True)}
+        if clashes := [run.name for run in drafts if run.name.lower() in taken]:
+            raise InputError(f"A run called {clashes[0]!r} exists already.")
+        Run.objects.bulk_create(drafts, batch_size=500)
+        Job.objects.bulk_create((Job(run=run) for run in drafts), batch_size=500)
+        sweep.runs.add(*plan.runs)
+    return sweep
+
+
+def estimate(plan: Plan, device: "torch.device") -> list[Estimate]:
+    from modelzoo.learning.gans.costs import cost_group, measure_cost
+
+    costs, estimates = {}, []
+    for run in plan.runs:
+        blueprint = run.blueprint
+        if (group := cost_group(blueprint)) not in costs:
+            costs[group] = measure_cost(blueprint, device)
+        whole = run.budget_seconds or (run.budget_steps or 0) * costs[group].seconds_per_step
+        left = whole * (1 - run.budget.share_spent(run.position))
+        estimates.append(Estimate(run, left, costs[group].disk_bytes))
+    return estimates
+
+
+def varied_settings(runs: Sequence[Run]) -> dict[str, str]:
+    """For each configuration, its values of the settings that differ among these runs."""
+    settings = {run.configuration: run.settings for run in runs}
+    keys = sorted({key for one in settings.values() for key in one})
+    varied = [key for key in keys if len({one[key] for one in settings.values()}) > 1]
+    return {
+        configuration: " ".join(f"{key}={one[key]}".lower() for key in varied)
+        for configuration, one in settings.items()
+    }
+
+
+def _fingerprint(run: Run) -> str:
+    facts = [run.dataset.name, run.model, run.recipe, run.settings]
+    budget = [run.budget_steps, float(run.budget_seconds)]
+    return hashlib.sha256(json.dumps([*facts, *budget], sort_keys=True).encode()).hexdigest()
+
+
+def _seeded(template: Run, configuration: str, seed: int) -> Run:
+    model = "-".join(re.findall(r"\w+", template.model.lower()))
+    shared = ("dataset", "model", "recipe", "settings", "budget_steps", "budget_seconds")
+    return Run(
+        name=f"{template.name}-{model}-{configuration[:8]}-s{seed}",
+        configuration=configuration,
+        seed=seed,
+        **{field: getattr(template, field) for field in shared},
+    )
+
+
+def _check_same(plan: Plan) -> None:
+    sweep = Sweep.objects.find(plan.name)
+    if sweep and set(sweep.runs.values_list("configuration", flat=True)) != plan.configurations:
+        raise InputError(
+            f"The sweep {sweep.name!r} exists with another dataset, grid, length or setting. "
+            "Choose a new name: runs that the two have in common are not trained again."
+        )

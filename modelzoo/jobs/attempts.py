@@ -1,0 +1,153 @@
+"""Claim a job, hold its lease, and change things only while holding it."""
+
+import secrets
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+from filelock import FileLock, Timeout
+
+from modelzoo import storage
+from modelzoo.models import Job
+
+MOST_SECONDS_BETWEEN_BEATS = 2
+MOST_DEATHS = 5
+
+State = Job.State
+
+
+class Stopped(Exception):
+    """The attempt was interrupted or cancelled. What it did is saved."""
+
+
+class LeaseLost(Exception):
+    """The job is no longer this attempt's."""
+
+
+class Attempt:
+    def __init__(self, job: Job, interrupted: Callable[[], bool]) -> None:
+        self.job, self.run, self.position = job, job.run, job.run.position
+        self._interrupted, self._dismissed = interrupted, threading.Event()
+
+    def should_stop(self) -> bool:
+        return self._interrupted() or self._dismissed.is_set()
+
+    def check(self) -> None:
+        if self.should_stop():
+            raise Stopped
+
+    @contextmanager
+    def publishing(self, **changes: Any) -> Iterator[None]:
+        """A transaction in which nobody can take the job over."""
+        with transaction.atomic():
+            if not self._held().update(heartbeat_at=Now(), **changes):
+                raise LeaseLost
+            yield
+
+    def end(self, state: Job.State, error: str = "") -> None:
+        """The job falls back to its last checkpoint. Does nothing if the lease is lost."""
+        if state == State.WAITING and self._held().filter(cancel_requested=True).exists():
+            state = State.CANCELLED
+        self._held().update(
+            state=state,
+            error=error,
+            token="",
+            cancel_requested=False,
+            step=self.run.step,
+            seconds=self.run.seconds,
+        )
+
+    def beat_until(self, over: threading.Event) -> None:
+        """For a thread of its own, as one step or one evaluation may outlast the lease."""
+        while not over.wait(min(MOST_SECONDS_BETWEEN_BEATS, settings.JOB_LEASE_SECONDS / 4)):
+            try:
+                position = self.position
+                self._held().update(
+                    heartbeat_at=Now(), step=position.step, seconds=position.seconds
+                )
+                if not self._held().filter(cancel_requested=False).exists():
+                    self._dismissed.set()
+            except DatabaseError:
+                connection.close()  # the next beat connects again
+        connection.close()
+
+    def _held(self) -> QuerySet[Job]:
+        return Job.objects.filter(pk=self.job.pk, token=self.job.token, state=State.RUNNING)
+
+
+@contextmanager
+def claim(claimable: QuerySet[Job], interrupted: Callable[[], bool]) -> Iterator[Attempt | None]:
+    """Yield an attempt at the one job in `claimable`, or None if it is not waiting."""
+    token = secrets.token_hex(16)
+    # The system frees this lock when the process dies, which tells others on this host.
+    with FileLock(_life_sign(token)):
+        try:
+            won = claimable.filter(state=State.WAITING).update(
+                state=State.RUNNING,
+                token=token,
+                host=socket.gethostname(),
+                heartbeat_at=Now(),
+                attempts=F("attempts") + 1,
+            )
+            if not won:
+                yield None
+                return
+            attempt = Attempt(Job.objects.get(token=token), interrupted)
+            over = threading.Event()
+            heart = threading.Thread(target=attempt.beat_until, args=[over], daemon=True)
+            heart.start()
+            try:
+                yield attempt
+            finally:
+                over.set()
+                heart.join()
+        finally:
+            _life_sign(token).unlink(missing_ok=True)
+
+
+def release_if_dead(job: Job) -> None:
+    """Free a job whose lease has expired or, at once, whose process on this host is gone."""
+    if job.state != State.RUNNING:
+        return
+    dead = Job.objects.filter(pk=job.pk, token=job.token, state=State.RUNNING)
+    if not _died_here(job):
+        dead = dead.filter(Job.lease_expired())
+    freed = {
+        "token": "",
+        "cancel_requested": False,
+        "step": job.run.step,
+        "seconds": job.run.seconds,
+    }
+    dead.filter(cancel_requested=True).update(state=State.CANCELLED, **freed)
+    dead.filter(deaths__gte=MOST_DEATHS - 1).update(
+        state=State.FAILED,
+        error=f"Its process died {MOST_DEATHS} times without reaching a checkpoint. "
+        "Usually the system has run out of memory and killed it.",
+        **freed,
+    )
+    dead.update(state=State.WAITING, deaths=F("deaths") + 1, **freed)
+
+
+def release_dead_jobs() -> None:
+    for job in Job.objects.filter(state=State.RUNNING).select_related("run"):
+        release_if_dead(job)
+
+
+def _died_here(job: Job) -> bool:
+    if job.host == socket.gethostname():
+        with suppress(Timeout), FileLock(_life_sign(job.token), blocking=False):
+            _life_sign(job.token).unlink(missing_ok=True)
+            return True
+    return False
+
+
+def _life_sign(token: str) -> Path:
+    return storage.locate("locks") / f"attempt-{token}.lock"

@@ -1,0 +1,51 @@
+"""Celery on Redis. A message holds a job's number and nothing else, so losing one loses nothing."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from celery import Celery
+from django.conf import settings
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+from analysis.errors import InputError
+
+LOOK_AT_JOB = "pixeljury.look_at_job"
+PATIENCE_SECONDS = 3
+
+app = Celery("pixeljury", broker=settings.REDIS_URL or None)
+app.conf.update(
+    task_default_queue="pixeljury",
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options={"socket_connect_timeout": PATIENCE_SECONDS},
+    worker_concurrency=1,
+    worker_prefetch_multiplier=1,
+    worker_max_tasks_per_child=1,  # a fresh process gives all of the GPU's memory back
+    worker_enable_remote_control=False,
+    worker_redirect_stdouts=False,
+)
+
+
+def check_broker() -> None:
+    if not settings.REDIS_URL:
+        raise InputError(
+            "The queue needs a Redis broker, and REDIS_URL is not set. "
+            "Set it, as in redis://127.0.0.1:6379/0, or train without --queue."
+        )
+    timeouts = {"socket_connect_timeout": PATIENCE_SECONDS, "socket_timeout": PATIENCE_SECONDS}
+    try:
+        with Redis.from_url(settings.REDIS_URL, retry=None, **timeouts) as redis:
+            redis.ping()
+    except (RedisError, ValueError) as error:
+        raise InputError(f"The Redis broker at REDIS_URL cannot be reached: {error}") from error
+
+
+def announce(jobs: Iterable[int]) -> None:
+    # Should Redis have just gone, idle workers find these jobs in the database.
+    with suppress(OperationalError, RedisError), app.connection_for_write() as connection:
+        connection.ensure_connection(max_retries=0)
+        for job in jobs:
+            app.send_task(LOOK_AT_JOB, args=[job], connection=connection)

@@ -1,0 +1,87 @@
+"""A Celery worker: one job at a time, each in a fresh child. This process never imports torch."""
+
+import multiprocessing
+import os
+import signal
+import socket
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.utils.log import get_task_logger
+from celery.worker import state
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connections
+
+from modelzoo.jobs.attempts import release_dead_jobs
+from modelzoo.jobs.broker import LOOK_AT_JOB, announce, app, check_broker
+from modelzoo.jobs.execution import execute
+from modelzoo.learning.devices import describe_device
+from modelzoo.models import Job
+
+MOST_SECONDS_BETWEEN_ROUNDS = 5
+
+logger = get_task_logger(__name__)
+
+
+def run_worker(device_name: str | None) -> None:
+    check_broker()
+    if device_name not in (None, "cpu"):
+        # CUDA does not survive a fork, so a process of its own looks for the GPU.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
+            elsewhere.submit(describe_device, device_name).result()
+
+    @app.task(name=LOOK_AT_JOB)
+    def look_at_job(job: int) -> None:
+        with suppress(KeyboardInterrupt):
+            execute(Job.objects.filter(pk=job, queued=True), device_name)
+        if seen := Job.objects.filter(pk=job).first():
+            logger.info("%s is %s. %s", seen, seen.state, seen.error)
+
+    app.steps["consumer"].add(Rounds)
+    signals.worker_shutting_down.connect(_stop_the_running_job)
+    connections.close_all()
+    name = f"{device_name or 'auto'}-{os.getpid()}@{socket.gethostname()}"
+    quiet = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
+    app.worker_main(["worker", "--hostname", name, "--loglevel", "INFO", *quiet])
+
+
+class Rounds(bootsteps.StartStopStep):
+    """While idle, look in the database for a job whose message or whose process was lost.
+
+    A busy worker sends nothing, so messages do not pile up behind a long sweep.
+    """
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    timer_entry = None
+
+    def start(self, consumer: Any) -> None:
+        seconds = min(MOST_SECONDS_BETWEEN_ROUNDS, settings.JOB_LEASE_SECONDS / 2)
+        self.timer_entry = consumer.timer.call_repeatedly(seconds, self.look_for_work)
+
+    def stop(self, consumer: Any) -> None:
+        if self.timer_entry:
+            self.timer_entry.cancel()
+
+    shutdown = stop
+
+    def look_for_work(self) -> None:
+        if state.reserved_requests:
+            return
+        try:
+            release_dead_jobs()
+            waiting = Job.objects.filter(state=Job.State.WAITING, queued=True).order_by("pk")
+            announce(list(waiting.values_list("pk", flat=True)[:1]))
+        except DatabaseError as error:
+            logger.warning("The database cannot be used: %s", error)
+        finally:
+            connections.close_all()  # a child must not inherit one
+
+
+def _stop_the_running_job(**_: Any) -> None:
+    """Celery would wait for the job, which may take days. Have it save and go back to waiting."""
+    for request in list(state.active_requests):
+        with suppress(ProcessLookupError):
+            os.kill(request.worker_pid, signal.SIGTERM)

@@ -1,0 +1,67 @@
+"""Any pretrained timm model. `NAME@PX` runs it at another size than its own."""
+
+import hashlib
+import re
+from functools import partial
+from pathlib import Path
+
+import timm
+import torch
+from huggingface_hub import hf_hub_download
+from timm.models import PretrainedCfg
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from analysis.errors import InputError, unknown_name
+from modelzoo.learning.features.network import FeatureNetwork
+
+SIDES = range(32, 1025)
+
+
+def parse_name(name: str) -> tuple[str, PretrainedCfg, int]:
+    """The model's full name, its configuration and the side at which it sees images."""
+    match = re.fullmatch(r"(?:timm/)?([^@]*)(?:@([0-9]{1,4}))?", name)
+    known = timm.list_pretrained()
+    model = match[1] if match else name
+    if not match or model not in {*known, *(full.partition(".")[0] for full in known)}:
+        raise InputError(unknown_name("feature network", model, ["inception", "random", *known]))
+    config = timm.get_pretrained_cfg(model)
+    if config is None or not config.hf_hub_id or config.hf_hub_filename:
+        raise InputError(f"timm has no safetensors weights for {model!r}.")
+    side = int(match[2] or config.input_size[-1])
+    if side not in SIDES or (config.fixed_input_size and side != config.input_size[-1]):
+        raise InputError(f"{model!r} cannot run at {side} px.")
+    return f"{config.architecture}.{config.tag}", config, side
+
+
+def timm_network(name: str) -> FeatureNetwork:
+    model, config, side = parse_name(name)
+    try:
+        weights = Path(hf_hub_download(str(config.hf_hub_id), "model.safetensors"))
+    except Exception as error:  # the hub's client raises many kinds, of several libraries
+        reason = type(error).__name__
+        raise InputError(f"The weights of {model!r} could not be downloaded ({reason}).") from error
+    with weights.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return FeatureNetwork(
+        f"FD-{model}" + f"@{side}" * (side != config.input_size[-1]),
+        f"{model} pooled features, weights {digest[:8]}; antialiased bicubic to {side} px",
+        partial(TimmFeatures, model, weights, config, side),
+        cpu_batch=max(8, 2**18 // side**2),
+    )
+
+
+class TimmFeatures(nn.Module):
+    def __init__(self, model: str, weights: Path, config: PretrainedCfg, side: int) -> None:
+        super().__init__()
+        self.side = side
+        self.network = timm.create_model(
+            model, pretrained=True, num_classes=0, pretrained_cfg_overlay={"file": str(weights)}
+        )
+        self.mean = nn.Buffer(torch.tensor(config.mean)[:, None, None])
+        self.deviation = nn.Buffer(torch.tensor(config.std)[:, None, None])
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        size = (self.side, self.side)
+        images = interpolate(pixels / 255, size, mode="bicubic", antialias=True).clamp(0, 1)
+        return self.network((images - self.mean) / self.deviation)

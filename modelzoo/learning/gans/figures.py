@@ -1,0 +1,47 @@
+"""A checkpoint's figures. They are drawn when it is saved, so that the site needs no torch."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from PIL import Image
+
+from modelzoo.learning.gans.generator import Generator, Scenes
+from modelzoo.learning.gans.sampling import draw_latents, scene_batches
+from modelzoo.learning.pixels import to_pixels
+from modelzoo.learning.sheets import GRID, grid, sheet
+
+
+@torch.no_grad()
+def write_figures(folder: Path, generator: Generator) -> None:
+    scenes = next(scene_batches(generator, GRID**2, seed=0))
+    grid(to_pixels(scenes.images)).save(folder / "samples.png")
+    traversal(generator).save(folder / "traversal.png")
+    if scenes.colours is not None:
+        layer_figure(scenes).save(folder / "layers.png")
+
+
+def layer_figure(scenes: Scenes) -> Image.Image:
+    """The paper's figures 3 and 4. A row holds any background, each object, and the image.
+
+    Summed layers are shown on black, and others on white where they are transparent.
+    """
+    layers = scenes.layers()[:GRID]
+    if scenes.background is not None:
+        layers = layers.roll(1, dims=1)
+    page = layers.new_tensor(float(scenes.alphas is not None))
+    shown = torch.lerp(page, layers[:, :, :3], layers[:, :, 3:])
+    composed = scenes.images[:GRID, None].expand(-1, -1, 3, -1, -1)
+    return sheet(to_pixels(torch.cat([shown, composed], dim=1)))
+
+
+def traversal(generator: Generator) -> Image.Image:
+    """The paper's figure 5. Along row k, latent k alone moves in equal steps to a random point."""
+    start, end = draw_latents(generator, 2, np.random.default_rng(0))
+    rows = []
+    for slot in range(len(start)):
+        latents = start.repeat(GRID, 1, 1)
+        shares = torch.linspace(0, 1, GRID, device=start.device)[:, None]
+        latents[:, slot] = torch.lerp(start[slot], end[slot], shares)
+        rows.append(generator(latents).images)
+    return sheet(to_pixels(torch.stack(rows)))

@@ -1,0 +1,45 @@
+"""What every generator takes and gives."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+FAINTEST = 1e-6
+
+
+@dataclass(frozen=True)
+class Scenes:
+    """Values lie in [0, 1]. The baseline has images alone."""
+
+    images: Tensor  # (B, C, H, W)
+    colours: Tensor | None = None  # (B, K, C, H, W), or (B, K, C, 1, 1) when flat
+    alphas: Tensor | None = None  # (B, K, 1, H, W); none where the objects are summed
+    background: Tensor | None = None  # (B, C, H, W)
+
+    def layers(self) -> Tensor:
+        """(B, layers, 4, H, W) RGBA, not premultiplied: the objects, then any background."""
+        batch, _, height, width = self.images.shape
+        if self.colours is None:
+            return self.images.new_empty(batch, 0, 4, height, width)
+        colours, alphas = self.colours, self.alphas
+        if alphas is None:
+            # Over black, this gives back what the object adds to the sum.
+            alphas = colours.amax(dim=2, keepdim=True)
+            colours = colours / alphas.clamp(min=FAINTEST)
+        layers = torch.cat([colours.expand(-1, -1, 3, height, width), alphas], dim=2)
+        if self.background is None:
+            return layers
+        opaque = torch.cat(
+            [self.background.expand(-1, 3, -1, -1), torch.ones_like(alphas[:, 0])], 1
+        )
+        return torch.cat([layers, opaque[:, None]], dim=1)
+
+
+class Generator(nn.Module):
+    """Maps latents of shape (B, *latent_shape), uniform in [-1, 1], to `Scenes`.
+
+    A k-GAN has one latent for each object, and the background's comes last.
+    """
+
+    latent_shape: tuple[int, int]

@@ -1,0 +1,1 @@
+"""The `paper` recipe: van Steenkiste et al., appendix B, to the letter."""

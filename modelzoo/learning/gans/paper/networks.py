@@ -1,0 +1,93 @@
+"""DCGAN, and the k-GAN that is made of copies of it."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from modelzoo.learning.gans.blueprint import Blueprint
+from modelzoo.learning.gans.compositing import add_up, lay_over, thresholded_alphas
+from modelzoo.learning.gans.generator import Generator, Scenes
+from modelzoo.learning.gans.relational import RelationalStage
+
+LATENTS = 64
+HALVINGS = 4
+LEAK = 0.2
+WEIGHT_DEVIATION = 0.02
+
+
+class Dcgan(nn.Module):
+    """(B, 64) to (B, channels, size, size) in [0, 1]."""
+
+    def __init__(self, blueprint: Blueprint, channels: int) -> None:
+        super().__init__()
+        width, grid = blueprint.settings.generator_width, blueprint.size >> HALVINGS
+        layers = [nn.Linear(LATENTS, width * grid**2), nn.Unflatten(1, (width, grid, grid))]
+        for before, after in pairwise([*(width >> level for level in range(HALVINGS)), channels]):
+            doubling = nn.ConvTranspose2d(before, after, 5, 2, padding=2, output_padding=1)
+            layers += [nn.BatchNorm2d(before), nn.ReLU(), doubling]
+        self.layers = nn.Sequential(*layers)
+
+    def forward(self, latents: Tensor) -> Tensor:
+        return 0.5 * torch.tanh(self.layers(latents)) + 0.5
+
+
+class Baseline(Generator):
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        self.latent_shape = (1, LATENTS)
+        self.decoder = Dcgan(blueprint, blueprint.channels)
+        _initialise(self)
+
+    def forward(self, latents: Tensor) -> Scenes:
+        return Scenes(self.decoder(latents[:, 0]))
+
+
+class KGan(Generator):
+    def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
+        architecture, settings = blueprint.architecture, blueprint.settings
+        self.slots, self.compositing = architecture.slots, settings.compositing
+        self.latent_shape = (self.slots + architecture.background, LATENTS)
+        self.related = self.slots + settings.background_interacts
+        self.stage = (
+            RelationalStage(LATENTS, settings) if architecture.relational else nn.Identity()
+        )
+        self.decoder = Dcgan(blueprint, blueprint.channels + (self.compositing == "alpha"))
+        self.background = Dcgan(blueprint, blueprint.channels) if architecture.background else None
+        _initialise(self)
+
+    def forward(self, latents: Tensor) -> Scenes:
+        latents = torch.cat([self.stage(latents[:, : self.related]), latents[:, self.related :]], 1)
+        # A pass for each slot, so that each has batch-norm statistics of its own.
+        objects = torch.stack([self.decoder(latents[:, slot]) for slot in range(self.slots)], 1)
+        background = self.background(latents[:, -1]) if self.background else None
+        if self.compositing == "sum":
+            return add_up(objects, background)
+        if self.compositing == "alpha":
+            return lay_over(objects[:, :, :-1], objects[:, :, -1:], background)
+        alphas = thresholded_alphas(objects)
+        if background is None:
+            alphas[:, -1] = 1
+        return lay_over(objects, alphas, background)
+
+
+class Discriminator(nn.Sequential):
+    """(B, C, size, size) in [0, 1] to (B,) logits."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        widths = [blueprint.settings.discriminator_width << level for level in range(HALVINGS)]
+        layers: list[nn.Module] = []
+        for before, after in pairwise([blueprint.channels, *widths]):
+            layers += [nn.Conv2d(before, after, 5, 2, padding=2), nn.LeakyReLU(LEAK)]
+        features = widths[-1] * (blueprint.size >> HALVINGS) ** 2
+        super().__init__(*layers, nn.Flatten(), nn.Linear(features, 1), nn.Flatten(0))
+        _initialise(self)
+
+
+def _initialise(network: nn.Module) -> None:
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear | nn.Conv2d | nn.ConvTranspose2d):
+            nn.init.normal_(layer.weight, std=WEIGHT_DEVIATION)
+            if layer.bias is not None:
+                nn.init.zeros_(layer.bias)

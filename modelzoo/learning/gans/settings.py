@@ -1,0 +1,69 @@
+"""The settings of a training run. A recipe gives each a default, and `--set` changes any."""
+
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self
+
+from analysis.errors import InputError
+from modelzoo.learning.gans.architecture import Architecture
+
+# The quick discriminator looks at how much this many images differ.
+GROUP = 8
+
+
+def between(lowest: float, highest: float) -> Any:
+    return field(metadata={"range": (lowest, highest)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """Each is described in docs/training.md."""
+
+    blocks: int = between(1, 2)
+    heads: int = between(1, 2)
+    share_blocks: bool
+    background_interacts: bool
+    compositing: Literal["sum", "threshold", "alpha"]
+    generator_width: int = between(16, 1024)
+    discriminator_width: int = between(4, 256)
+    spectral_norm: bool
+
+    loss: Literal["ns-gan", "wgan"]
+    penalty: Literal["none", "wgan", "r1"]
+    penalty_weight: float = between(0, 1e6)
+    penalty_every: int = between(1, 1000)
+    batch_size: int = between(GROUP, 4096)
+    discriminator_steps: int = between(1, 100)
+    generator_rate: float = between(0, 1e30)
+    discriminator_rate: float = between(0, 1e30)
+    beta1: float = between(0, 0.99999)
+    beta2: float = between(0, 0.99999)
+    average_decay: float = between(0, 0.99999)
+
+    features: str
+    evaluate_every: int = between(1, 10**9)
+    evaluation_samples: int = between(2, 1_000_000)
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value, limits = getattr(self, spec.name), spec.metadata.get("range")
+            if limits and not limits[0] <= value <= limits[1]:
+                raise InputError(
+                    f"{spec.name} is {value}, and must be from {limits[0]:g} to {limits[1]:g}"
+                )
+        if self.batch_size % GROUP:
+            raise InputError(f"batch_size is {self.batch_size}, and must be a multiple of {GROUP}")
+
+    def canonical(self, architecture: Architecture) -> Self:
+        """With one value for whatever has no effect, so that equivalent settings are equal."""
+        inert: dict[str, Any] = {}
+        if not architecture.slots:
+            inert |= {"compositing": "sum"}
+        if not architecture.relational:
+            inert |= {"blocks": 1, "heads": 1}
+        if not architecture.relational or self.blocks == 1:
+            inert |= {"share_blocks": False}
+        if not (architecture.relational and architecture.background):
+            inert |= {"background_interacts": False}
+        if self.penalty == "none" or not self.penalty_weight:
+            inert |= {"penalty": "none", "penalty_weight": 0.0, "penalty_every": 1}
+        return replace(self, **inert)

@@ -1,0 +1,24 @@
+"""The paper's five datasets, and any folder of images."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    sources: tuple[str, ...]  # the options of `prepare_dataset` that it reads
+    size: int = 64
+    channels: int = 3
+    compositing: str = "alpha"  # as in the paper's appendix B.1
+    has_background: bool = True
+
+
+FOLDER = "images"
+KINDS = {
+    "independent": Kind("Independent MM", ("mnist",), 64, 1, "sum", False),
+    "triplet": Kind("Triplet MM", ("mnist",), 64, 1, "sum", False),
+    "rgb-occluded": Kind("RGB Occluded MM", ("mnist",), 64, 3, "threshold", False),
+    "cifar10-mm": Kind("CIFAR10 + MM", ("mnist", "cifar10")),
+    "clevr": Kind("CLEVR", ("images",), 128),
+    FOLDER: Kind("A folder of images", ("images",)),
+}

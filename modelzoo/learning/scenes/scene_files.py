@@ -1,0 +1,50 @@
+"""A dataset on disk: for each split, `.npy` files of images, masks and labels."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from modelzoo.learning.scenes.source import Scene
+
+PARTS = ("images", "masks", "labels")
+
+
+def write_scenes(folder: Path, scenes: Iterable[Scene]) -> Counter[str]:
+    """Return how many each split got. Streamed, not mapped, so a full disk is a plain error."""
+    counts: Counter[str] = Counter()
+    streams: dict[tuple[str, str], tuple[IO[bytes], np.ndarray]] = {}
+    with ExitStack() as files:
+        for split, *arrays in scenes:
+            counts[split] += 1
+            for part, array in zip(PARTS, arrays, strict=True):
+                if array is None:
+                    continue
+                if (split, part) not in streams:
+                    file = files.enter_context(_path(folder, split, part).open("wb"))
+                    streams[split, part] = file, array
+                    _write_header(file, array, 0)
+                streams[split, part][0].write(array.tobytes())
+        # NumPy pads a header so that its first dimension can be rewritten in place.
+        for (split, _), (stream, first) in streams.items():
+            stream.seek(0)
+            _write_header(stream, first, counts[split])
+    return counts
+
+
+def read_scenes(folder: Path, split: str, part: str = "images") -> np.ndarray:
+    """Read from disk as it is used."""
+    return np.load(_path(folder, split, part), mmap_mode="r")
+
+
+def _path(folder: Path, split: str, part: str) -> Path:
+    return folder / f"{split}-{part}.npy"
+
+
+def _write_header(file: IO[bytes], row: np.ndarray, count: int) -> None:
+    header = {"descr": row.dtype.str, "fortran_order": False, "shape": (count, *row.shape)}
+    npy.write_array_header_1_0(file, header)

@@ -1,0 +1,51 @@
+from argparse import ArgumentParser
+from collections import Counter
+from typing import Any
+
+from analysis.errors import InputError
+from modelzoo.jobs import steering
+from modelzoo.jobs.attempts import release_dead_jobs
+from modelzoo.management.arguments import whole_number
+from modelzoo.management.base import PlainCommand
+from modelzoo.models import Job, Sweep
+
+ACTIONS = {"cancel": (steering.cancel, "Cancelled"), "retry": (steering.retry, "Queued")}
+
+
+class Command(PlainCommand):
+    help = "List jobs, or cancel or retry some."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("action", nargs="?", type=str.lower, choices=ACTIONS)
+        parser.add_argument("ids", metavar="ID", nargs="*", type=whole_number(1, 2**63 - 1))
+        parser.add_argument("--sweep", help="this sweep's jobs")
+
+    def handle(self, *, action: str | None, ids: list[int], sweep: str | None, **_: Any) -> None:
+        release_dead_jobs()
+        jobs = Job.objects.order_by("pk")
+        if sweep:
+            jobs = jobs.filter(run__sweeps=Sweep.objects.named(sweep))
+        if ids:
+            jobs = jobs.filter(pk__in=ids)
+            if missing := set(ids) - set(jobs.values_list("pk", flat=True)):
+                raise InputError(f"There is no job {min(missing)}.")
+        if action is None:
+            self.show(list(jobs.select_related("run")))
+            return
+        if not ids and not sweep:
+            raise InputError(f"Say which jobs to {action}: give their IDs, or --sweep.")
+        steer, done = ACTIONS[action]
+        if not (count := steer(jobs)):
+            states = " or ".join(sorted({job.status for job in jobs}))
+            raise InputError(f"There is nothing to {action}: the job is {states}.")
+        self.say(f"{done} {count:,} job{'s' * (count > 1)}.")
+
+    def show(self, jobs: list[Job]) -> None:
+        rows = [
+            [job.pk, job.run.name, job.status, f"{job.percent}%", job.step, job.host, job.error]
+            for job in jobs
+        ]
+        if rows:
+            self.table(["id", "run", "state", "progress", "step", "host", "reason"], rows)
+        counts = Counter(job.status for job in jobs)
+        self.say(", ".join(f"{n:,} {status}" for status, n in counts.items()) or "No jobs yet.")

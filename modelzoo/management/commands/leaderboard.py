@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.leaderboard import COMPARABLE
+from modelzoo.domain.leaderboards import FILES, enter_pool, leaderboard, leaderboard_file
+from modelzoo.learning.devices import choose_device
+from modelzoo.management.arguments import add_device, user_path
+from modelzoo.management.base import PlainCommand
+from modelzoo.models import Pool, Sweep
+from modelzoo.outputs import output_folder
+
+
+class Command(PlainCommand):
+    help = "Rank sweeps' configurations by their mean score over seeds."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("names", metavar="SWEEP", nargs="+")
+        parser.add_argument(
+            "--pools",
+            metavar="POOL",
+            nargs="+",
+            default=[],
+            help="score these as the first sweep's runs are, and keep them on its leaderboard",
+        )
+        parser.add_argument("--out", type=user_path, metavar="DIR", help="write CSV and figures")
+        add_device(parser)
+
+    def handle(
+        self, *, names: list[str], pools: list[str], out: Path | None, **options: Any
+    ) -> None:
+        sweeps = [Sweep.objects.named(name) for name in names]
+        for pool in [Pool.objects.named(name) for name in pools]:
+            enter_pool(sweeps[0], pool, choose_device(options["device"]))
+        board = leaderboard(sweeps)
+        if out:
+            with output_folder(out) as folder:
+                for file_name in FILES:
+                    (folder / file_name).write_bytes(leaderboard_file(board, file_name))
+        if board.empty:
+            self.say("No run has a score yet. See the `jobs` command.")
+        for (dataset, metric, samples, _), rows in board.groupby(COMPARABLE):
+            self.say(f"{dataset}: {metric} on {samples:,} samples")
+            shown = rows[["rank", "model", "mean", "sd", "seeds", "finished_seeds", "settings"]]
+            self.table(list(shown.columns), shown.to_numpy().tolist())

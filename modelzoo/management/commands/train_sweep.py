@@ -1,0 +1,91 @@
+from argparse import ArgumentParser
+from dataclasses import replace
+from typing import Any
+
+from django.template.defaultfilters import filesizeformat
+
+from analysis.errors import InputError
+from modelzoo.domain.grids import find_grid
+from modelzoo.domain.sweeps import Plan, estimate, open_sweep, plan_sweep, varied_settings
+from modelzoo.jobs.execution import check_can_queue, check_can_train, run_in_foreground
+from modelzoo.jobs.steering import enqueue
+from modelzoo.learning.budget import Budget, duration
+from modelzoo.learning.devices import choose_device
+from modelzoo.management.arguments import add_training_options, whole_number
+from modelzoo.management.base import PlainCommand
+from modelzoo.models import Dataset, Job
+
+
+class Command(PlainCommand):
+    help = "Train a grid of configurations, each from several seeds. The same command resumes."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME")
+        parser.add_argument("--grid", required=True, help="paper-gan, paper-kgan or FILE.toml")
+        parser.add_argument("--seeds", type=whole_number(1, 100), default=5, help="default 5")
+        parser.add_argument("--dry-run", action="store_true", help="list the runs and their cost")
+        add_training_options(parser)
+
+    def handle(self, *, name: str, device: str | None, **options: Any) -> None:
+        dataset = Dataset.objects.named(options["dataset"])
+        grid = find_grid(options["grid"], dataset.kind)
+        budget = Budget.of(options["steps"], options["minutes"]) or grid.budget
+        grid = replace(grid, recipe=options["recipe"] or grid.recipe, budget=budget)
+        overrides = dict(options["overrides"])
+        plan = plan_sweep(name, dataset, grid, seeds=options["seeds"], overrides=overrides)
+        if options["dry_run"]:
+            self.show(plan, device)
+        elif options["queue"]:
+            check_can_queue(plan.runs[0])
+            queued = enqueue(Job.objects.filter(run__sweeps=open_sweep(plan)), device or "")
+            self.say(f"{_size(plan)} Queued {queued:,}. Follow them with the `jobs` command.")
+        else:
+            check_can_train(plan.runs[0], device)
+            self.train(plan, device)
+
+    def show(self, plan: Plan, device_name: str | None) -> None:
+        device = choose_device(device_name)
+        estimates, settings = estimate(plan, device), varied_settings(plan.runs)
+        self.table(
+            ["run", "model", "time", "disk", "settings"],
+            [
+                [
+                    one.run.name,
+                    one.run.model,
+                    duration(one.seconds),
+                    filesizeformat(one.disk_bytes),
+                    settings[one.run.configuration],
+                ]
+                for one in estimates
+            ],
+        )
+        self.say(_size(plan))
+        self.say(
+            f"Estimated: {duration(sum(one.seconds for one in estimates))} of training on this "
+            f"machine's {device}, not counting evaluation, and "
+            f"{filesizeformat(sum(one.disk_bytes for one in estimates))} of disk."
+        )
+
+    def train(self, plan: Plan, device: str | None) -> None:
+        jobs = Job.objects.filter(run__sweeps=open_sweep(plan)).order_by("pk")
+        self.say(_size(plan))
+        # Each job's state is read when its turn comes, so a cancellation meanwhile holds.
+        jobs.filter(state=Job.State.CANCELLED).update(state=Job.State.WAITING, queued=False)
+        for number, pk in enumerate(list(jobs.values_list("pk", flat=True)), start=1):
+            job = jobs.get(pk=pk)
+            if job.state not in (Job.State.DONE, Job.State.CANCELLED):
+                job = run_in_foreground(job, device)
+                self.say(
+                    f"{number}/{jobs.count()} {job.run.name}: {job.state}. {job.error}".strip()
+                )
+        if unfinished := jobs.exclude(state=Job.State.DONE).count():
+            raise InputError(f"{unfinished:,} runs did not finish. The `jobs` command says why.")
+        self.say(f"All are finished. Rank them with: leaderboard {plan.name}")
+
+
+def _size(plan: Plan) -> str:
+    distinct = len(plan.configurations)
+    return (
+        f"{len(plan.grid.points):,} configurations, {distinct:,} of them distinct, "
+        f"times {len(plan.runs) // distinct} seeds: {len(plan.runs):,} runs."
+    )

@@ -1,0 +1,54 @@
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from modelzoo.learning.budget import Position
+from modelzoo.models.run import Run
+
+
+class Job(models.Model):
+    """The truth about a run's training. A queue message only says to look here."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="job")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    queued = models.BooleanField(default=False, help_text="Workers may take it.")
+    device = models.CharField(max_length=10, blank=True, help_text="Empty: the worker's own.")
+    cancel_requested = models.BooleanField(default=False)
+    error = models.TextField(blank=True)
+
+    token = models.CharField(max_length=32, blank=True, help_text="Of the attempt that holds it.")
+    host = models.TextField(blank=True)
+    heartbeat_at = models.DateTimeField(null=True, help_text="By the database's clock.")
+    attempts = models.PositiveIntegerField(default=0)
+    deaths = models.PositiveIntegerField(default=0, help_text="Since its last checkpoint.")
+    step = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    def __str__(self) -> str:
+        return f"job {self.pk} ({self.run})"
+
+    @property
+    def status(self) -> str:
+        """The state, in the words that people see."""
+        if self.state == self.State.WAITING:
+            return "queued" if self.queued else "paused"
+        return "cancelling" if self.cancel_requested else self.state
+
+    @property
+    def percent(self) -> int:
+        return int(100 * self.run.budget.share_spent(Position(self.step, self.seconds)))
+
+    @staticmethod
+    def lease_expired() -> Q:
+        lease = timedelta(seconds=settings.JOB_LEASE_SECONDS)
+        return Q(state=Job.State.RUNNING, heartbeat_at__lt=Now() - lease)

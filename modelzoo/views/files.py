@@ -1,0 +1,22 @@
+"""What the researcher's pages share: files made on request, and long lists in pages."""
+
+import mimetypes
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.utils.http import content_disposition_header
+
+ROWS_A_PAGE = 100
+
+
+def file_response(content: bytes, file_name: str) -> HttpResponse:
+    """Images show in the page. Anything else is a download."""
+    content_type = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    disposition = content_disposition_header(not content_type.startswith("image/"), file_name)
+    headers = {"Content-Disposition": disposition, "Cache-Control": "private, no-cache"}
+    return HttpResponse(content, content_type=content_type, headers=headers)
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page:
+    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))

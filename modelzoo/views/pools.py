@@ -1,0 +1,31 @@
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from analysis.spreadsheets import to_csv
+from modelzoo.domain.pools import image_path, provenance
+from modelzoo.domain.previews import preview_pool
+from modelzoo.models import Pool, PoolImage
+from modelzoo.views.files import file_response, page_of
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    pools = Pool.objects.annotate(image_count=Count("images")).order_by("name")
+    return render(request, "modelzoo/pools.html", {"page": page_of(request, pools)})
+
+
+def detail(request: HttpRequest, name: str) -> HttpResponse:
+    preview = preview_pool(get_object_or_404(Pool, name=name), samples=64)
+    return render(request, "modelzoo/pool.html", {"preview": preview})
+
+
+def sources(request: HttpRequest, name: str) -> HttpResponse:
+    table = provenance(get_object_or_404(Pool, name=name))
+    return file_response(to_csv(table), f"{name}-images.csv")
+
+
+def image(request: HttpRequest, pk: int, layer: int | None = None) -> HttpResponse:
+    image = get_object_or_404(PoolImage.objects.select_related("pool"), pk=pk)
+    if layer is not None and not 1 <= layer <= image.layer_count:
+        raise Http404
+    return file_response(image_path(image, layer).read_bytes(), image.file_name(layer))

@@ -1,0 +1,32 @@
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from modelzoo.domain.run_files import CURVE_FILES, SHEETS, run_file
+from modelzoo.models import Run
+from modelzoo.views.files import file_response, page_of
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    runs = Run.objects.select_related("dataset", "job").order_by("-pk")
+    return render(request, "modelzoo/runs.html", {"page": page_of(request, runs)})
+
+
+def detail(request: HttpRequest, name: str) -> HttpResponse:
+    run = get_object_or_404(Run, name=name)
+    context = {
+        "run": run,
+        "best": run.best_checkpoint() if run.step else None,
+        "latest_loss": run.losses.order_by("step").last(),
+        "latest_score": run.checkpoints.exclude(score=None).order_by("step").last(),
+    }
+    return render(request, "modelzoo/run.html", context)
+
+
+def file(request: HttpRequest, name: str, file_name: str) -> HttpResponse:
+    run = get_object_or_404(Run, name=name)
+    if file_name not in CURVE_FILES and not (file_name in SHEETS and run.step):
+        raise Http404
+    try:
+        return file_response(run_file(run, file_name), f"{name}-{file_name}")
+    except FileNotFoundError:  # a baseline has no layers
+        raise Http404 from None

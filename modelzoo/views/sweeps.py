@@ -1,0 +1,39 @@
+from django.db.models import Count, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from analysis.leaderboard import COMPARABLE
+from modelzoo.domain.leaderboards import FILES, leaderboard, leaderboard_file
+from modelzoo.models import Job, Sweep
+from modelzoo.views.files import file_response, page_of
+
+COUNTS = {
+    "run_count": Count("runs"),
+    "done_count": Count("runs", filter=Q(runs__job__state=Job.State.DONE)),
+    "running_count": Count("runs", filter=Q(runs__job__state=Job.State.RUNNING)),
+    "failed_count": Count("runs", filter=Q(runs__job__state=Job.State.FAILED)),
+}
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    sweeps = Sweep.objects.annotate(**COUNTS).select_related("dataset").order_by("-pk")
+    return render(request, "modelzoo/sweeps.html", {"page": page_of(request, sweeps)})
+
+
+def detail(request: HttpRequest, name: str) -> HttpResponse:
+    sweep = get_object_or_404(Sweep.objects.annotate(**COUNTS), name=name)
+    board = leaderboard([sweep])
+    context = {
+        "sweep": sweep,
+        "boards": [rows.to_dict("records") for _, rows in board.groupby(COMPARABLE)],
+        "version": f"{board['mean'].sum():.6g}",
+        "page": page_of(request, sweep.runs.select_related("dataset", "job").order_by("pk")),
+    }
+    return render(request, "modelzoo/sweep.html", context)
+
+
+def file(request: HttpRequest, name: str, file_name: str) -> HttpResponse:
+    board = leaderboard([get_object_or_404(Sweep, name=name)])
+    if file_name not in FILES or board.empty:
+        raise Http404
+    return file_response(leaderboard_file(board, file_name), f"{name}-{file_name}")

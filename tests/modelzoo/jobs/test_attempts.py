@@ -1,0 +1,106 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+import torch
+from django.db.models import F
+
+from analysis.errors import InputError
+from modelzoo.domain.checkpoints import open_generator, save_checkpoint
+from modelzoo.domain.runs import draft_run, open_run
+from modelzoo.jobs import steering
+from modelzoo.jobs.attempts import MOST_DEATHS, LeaseLost, claim, release_dead_jobs
+from modelzoo.learning.budget import Position
+from modelzoo.learning.gans import checkpoints
+from modelzoo.learning.gans.trainer import Trainer
+from modelzoo.models import Checkpoint, Job, Run
+from tests.support.training import train
+
+
+@pytest.fixture
+def jobs(dataset):
+    open_run(draft_run("run", dataset, "GAN"))
+    return Job.objects.all()
+
+
+def never():
+    return False
+
+
+def test_a_live_attempt_keeps_its_job(jobs):
+    with claim(jobs, never) as first:
+        release_dead_jobs()
+        with claim(jobs, never) as second:
+            assert (first.job.attempts, second) == (1, None)
+
+
+def test_an_attempt_that_lost_its_lease_changes_nothing(jobs, home):
+    with claim(jobs, never) as old:
+        jobs.update(host="elsewhere", heartbeat_at=F("heartbeat_at") - timedelta(hours=1))
+        release_dead_jobs()
+        with claim(jobs, never) as new:
+            with pytest.raises(LeaseLost):
+                save_checkpoint(old, Trainer(old.run.blueprint, torch.device("cpu")), Position(1))
+            old.end(Job.State.DONE)
+            assert (jobs.get().state, jobs.get().token) == ("running", new.job.token)
+    assert not Checkpoint.objects.exists()
+    assert not list(home.glob("runs/run/*"))
+
+
+def test_a_job_that_keeps_killing_its_process_fails(jobs):
+    states = []
+    for _ in range(MOST_DEATHS):
+        with claim(jobs, never):
+            pass
+        release_dead_jobs()
+        states.append(jobs.get().state)
+    assert states == ["waiting"] * (MOST_DEATHS - 1) + ["failed"]
+    assert "memory" in jobs.get().error
+
+
+def test_a_cancelled_job_is_not_claimed(jobs):
+    assert steering.cancel(jobs) == 1
+    with claim(jobs, never) as attempt:
+        assert attempt is None
+
+
+def diverge(monkeypatch):
+    step = Trainer.step
+
+    def poisoned(self, number, scenes):
+        self.generator.colour.bias.data.fill_(torch.nan)
+        return step(self, number, scenes)
+
+    monkeypatch.setattr(Trainer, "step", poisoned)
+
+
+def exhaust_memory(monkeypatch):
+    monkeypatch.setattr(Trainer, "step", lambda *_: torch.empty(2**60))
+
+
+def fill_the_disk(monkeypatch):
+    if not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    monkeypatch.setattr(
+        checkpoints, "write_figures", lambda *_: Path("/dev/full").write_bytes(b"x")
+    )
+
+
+@pytest.mark.parametrize(
+    ("mishap", "reason"),
+    [(diverge, "diverged"), (exhaust_memory, "not enough memory"), (fill_the_disk, "disk is full")],
+)
+def test_a_failure_names_its_reason_and_keeps_the_last_good_checkpoint(
+    dataset, home, mishap, reason
+):
+    train(dataset, 2)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        mishap(monkeypatch)
+        with pytest.raises(InputError, match=f"{reason}.*step 2 is kept"):
+            train(dataset, 4)
+
+    job = Job.objects.get()
+    assert (job.state, job.step) == ("failed", 2)
+    assert len(list(home.glob("runs/run/*"))) == 1
+    assert all(w.isfinite().all() for w in open_generator(job.run.best_checkpoint()).parameters())
+    assert train(dataset, 4).step == Run.objects.get().step == 4

@@ -1,0 +1,173 @@
+"""Real commands, workers and Redis, and real ways of killing them."""
+
+import os
+import re
+import signal
+
+import pytest
+
+from tests.support.installation import Installation, wait_until
+from tests.support.servers import RedisServer, free_port
+from tests.support.sources import prepare_small_dataset
+
+STEPS = 300
+TRAIN = (
+    f"train_model run --dataset scenes --model 2-gan-rel --steps {STEPS} --set evaluate_every=50"
+)
+ANNOUNCE = "from modelzoo.jobs.broker import announce; announce([1, 1, 1])"
+
+
+def outcome(installation):
+    """The final tensors, and every row of the run's curves."""
+    files = installation.home.glob(f"runs/run/step-{STEPS:08d}-*/*.safetensors")
+    scores = (
+        "list(Checkpoint.objects.exclude(score=None).order_by('step').values_list('step', 'score'))"
+    )
+    printed = installation.run("shell", "--verbosity=0", "-c", f"print({scores})")
+    return {path.name: path.read_bytes() for path in files}, printed
+
+
+def wait_for_checkpoint(installation, step):
+    wait_until(lambda: list(installation.home.glob(f"runs/run/step-{step:08d}-*")))
+
+
+def wait_for_jobs(installation, summary):
+    wait_until(lambda: installation.run("jobs").splitlines()[-1] == summary)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory, digits):
+    with Installation(tmp_path_factory.mktemp("unbroken") / "installation") as installation:
+        prepare_small_dataset(installation, digits)
+        installation.run(*TRAIN.split())
+        tensors, scores = outcome(installation)
+    assert len(tensors) == 2
+    assert len(re.findall(r"\(\d+, ", scores)) == STEPS / 50
+    return tensors, scores
+
+
+@pytest.fixture
+def own_redis():
+    server = RedisServer()
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def redis_url(request):
+    return os.environ.get("PIXELJURY_TEST_REDIS_URL") or request.getfixturevalue("own_redis").url
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_a_stopped_command_resumes_at_once_to_the_same_bits(installation, digits, unbroken, stop):
+    installation.environment["PIXELJURY_LEASE_SECONDS"] = "3600"
+    prepare_small_dataset(installation, digits)
+    process = installation.start(*TRAIN.split())
+    wait_for_checkpoint(installation, 100)
+    process.send_signal(stop)
+    assert process.wait(60) != 0
+    assert "Traceback" not in process.log.read_text()
+
+    assert (
+        50 <= int(re.search(r"resumed at step (\d+)", installation.run(*TRAIN.split()))[1]) < STEPS
+    )
+    assert outcome(installation) == unbroken
+
+
+def test_a_job_outlives_its_worker_redis_and_duplicate_messages(
+    installation_on_each_database, own_redis, digits, unbroken
+):
+    installation = installation_on_each_database
+    installation.environment |= {"REDIS_URL": own_redis.url, "PIXELJURY_LEASE_SECONDS": "8"}
+    prepare_small_dataset(installation, digits)
+    installation.run(*TRAIN.split(), "--queue")
+    doomed = installation.start("worker")
+    wait_for_checkpoint(installation, 100)
+    doomed.kill()
+    own_redis.kill()
+    own_redis.start()
+
+    workers = [installation.start("worker") for _ in range(2)]
+    installation.run("shell", "-c", ANNOUNCE)
+    wait_for_jobs(installation, "1 done")
+    installation.run("shell", "-c", ANNOUNCE)
+
+    assert outcome(installation) == unbroken
+    assert "".join(worker.log.read_text() for worker in workers).count("resumed at step") == 1
+    assert installation.run("shell", "-v0", "-c", "print(Job.objects.get().attempts)") == "2\n"
+
+
+def test_a_worker_carries_on_through_a_redis_restart(installation, own_redis, digits, unbroken):
+    installation.environment |= {"REDIS_URL": own_redis.url, "PIXELJURY_LEASE_SECONDS": "8"}
+    prepare_small_dataset(installation, digits)
+    installation.run(*TRAIN.split(), "--queue")
+    installation.run(
+        *["train_model", "next", "--dataset", "scenes", "--model", "gan", "--steps", "2", "--queue"]
+    )
+    worker = installation.start("worker")
+    wait_for_checkpoint(installation, 50)
+    own_redis.kill()
+    wait_for_checkpoint(installation, 150)
+    own_redis.start()
+
+    wait_for_jobs(installation, "2 done")
+    assert outcome(installation) == unbroken
+    assert "resumed" not in worker.log.read_text()
+
+
+def test_cancel_retry_and_stopping_a_worker(installation, redis_url, digits):
+    installation.environment["REDIS_URL"] = redis_url
+    prepare_small_dataset(installation, digits)
+    installation.run(*TRAIN.replace(str(STEPS), "1000000").split(), "--queue")
+    worker = installation.start("worker")
+    wait_for_checkpoint(installation, 50)
+    assert "is being trained on" in installation.refuse(
+        *TRAIN.replace(str(STEPS), "1000000").split()
+    )
+
+    installation.run("jobs", "cancel", 1)
+    wait_for_jobs(installation, "1 cancelled")
+    installation.run("jobs", "retry", 1)
+    wait_until(lambda: "resumed at step" in worker.log.read_text())
+    worker.terminate()
+
+    assert worker.wait(60) == 0
+    assert installation.run("jobs").splitlines()[-1] == "1 queued"
+
+
+def test_two_workers_share_a_sweep(installation, redis_url, digits):
+    installation.environment["REDIS_URL"] = redis_url
+    prepare_small_dataset(installation, digits)
+    (installation.folder / "grid.toml").write_text('steps = 5\nmodel = ["GAN", "2-GAN ind."]')
+    installation.run(
+        *[
+            "train_sweep",
+            "s",
+            "--dataset",
+            "scenes",
+            "--grid",
+            "grid.toml",
+            "--seeds",
+            "2",
+            "--queue",
+        ]
+    )
+    for _ in range(2):
+        installation.start("worker", "--device", "cpu")
+    wait_for_jobs(installation, "4 done")
+    assert "200 images from 2 runs" in installation.run("make_pool", "p", "--sweep", "s")
+
+
+def test_queueing_without_a_broker_says_so_and_saves_nothing(installation, digits):
+    prepare_small_dataset(installation, digits)
+    assert "REDIS_URL is not set" in installation.refuse(*TRAIN.split(), "--queue")
+    installation.environment["REDIS_URL"] = f"redis://127.0.0.1:{free_port()}/0"
+    assert "cannot be reached" in installation.refuse(*TRAIN.split(), "--queue")
+    assert "cannot be reached" in installation.refuse("worker")
+    assert installation.run("jobs") == "No jobs yet.\n"
+
+
+def test_a_worker_without_its_gpu_takes_no_job(installation, redis_url):
+    installation.environment["REDIS_URL"] = redis_url
+    assert "no device 'cuda:77'" in installation.refuse("worker", "--device", "cuda:77")

@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from modelzoo.learning.gans.trainer import Trainer
+from tests.support.installation import ROOT
+from tests.support.training import NARROW, blueprint
+
+CPU = torch.device("cpu")
+VARIANTS = [
+    ("GAN", "independent", {"loss": "wgan", "penalty": "wgan"}),
+    ("GAN", "clevr", {"penalty": "none", "spectral_norm": True}),
+    ("1-GAN ind.", "triplet", {"compositing": "sum"}),
+    ("2-GAN rel.", "rgb-occluded", {"compositing": "threshold", "blocks": 2, "heads": 2}),
+    ("3-GAN rel.", "triplet", {"compositing": "alpha", "blocks": 2, "share_blocks": True}),
+    ("2-GAN ind. bg.", "cifar10-mm", {"compositing": "sum", "penalty": "r1"}),
+    ("6-GAN rel. bg.", "clevr", {"background_interacts": True, "spectral_norm": True}),
+]
+
+
+def noise(plan):
+    shape = (20, plan.size, plan.size, plan.channels)
+    return np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+
+
+def copies(network):
+    return {name: weights.clone() for name, weights in network.named_parameters()}
+
+
+@pytest.mark.parametrize("recipe", ["paper", "quick"])
+@pytest.mark.parametrize(("model", "kind", "settings"), VARIANTS)
+def test_every_variant_trains_all_its_parts_and_resumes_to_the_same_bits(
+    recipe, model, kind, settings
+):
+    plan = blueprint(model, recipe, kind, **NARROW | settings)
+    unbroken, resumed = Trainer(plan, CPU), Trainer(plan, CPU)
+    before = copies(unbroken.average)
+    for number in range(11):
+        if number == 3:
+            resumed.restore({k: v.contiguous().clone() for k, v in unbroken.tensors().items()})
+        for trainer in (unbroken, resumed)[: 1 + (number >= 3)]:
+            assert trainer.step(number, noise(plan)).isfinite().all()
+
+    moved = {n for n, w in unbroken.average.named_parameters() if not torch.equal(w, before[n])}
+    assert {name.split(".")[0] for name in moved} == {name.split(".")[0] for name in before}
+    ours, theirs = unbroken.tensors(), resumed.tensors()
+    assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == []
+
+
+def test_the_papers_generator_moves_on_every_fifth_step():
+    plan = blueprint("2-GAN ind.", **NARROW)
+    trainer, moves = Trainer(plan, CPU), []
+    for number in range(10):
+        before = trainer.generator.decoder.layers[0].weight.clone()
+        trainer.step(number, noise(plan))
+        moves.append(not torch.equal(before, trainer.generator.decoder.layers[0].weight))
+    assert moves == ([False] * 4 + [True]) * 2
+    assert all(map(torch.equal, trainer.average.parameters(), trainer.generator.parameters()))
+
+
+def test_training_needs_none_of_the_sites_libraries():
+    blocked = "import sys; sys.modules.update(django=None, celery=None, pydantic=None)"
+    code = f"{blocked}; import modelzoo.learning.gans.training, modelzoo.learning.gans.checkpoints"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
