@@ -96,7 +96,7 @@ def test_a_pool_takes_the_median_seeds_of_the_best_configurations(sweep):
 def test_outside_samples_join_the_leaderboard_on_equal_terms(sweep, tmp_path):
     make_pool_from_dataset("few", sweep.dataset, count=39, seed=0)
     make_pool_from_dataset("real", sweep.dataset, count=40, seed=0)
-    with pytest.raises(InputError, match="scores 40 images a run.*has 39"):
+    with pytest.raises(InputError, match=r"scores 40 images a run.*has 39"):
         run_command("leaderboard", "s", "--pools", "few")
 
     run_command("leaderboard", "s", "--pools", "real", "--out", tmp_path / "out")

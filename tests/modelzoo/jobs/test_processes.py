@@ -21,7 +21,7 @@ def outcome(installation):
     """The final tensors, and every row of the run's curves."""
     files = installation.home.glob(f"runs/run/step-{STEPS:08d}-*/*.safetensors")
     scores = (
-        "list(Checkpoint.objects.exclude(score=None).order_by('step').values_list('step', 'score'))"
+        "list(Run.objects.first().checkpoints.exclude(score=None).order_by('step').values_list('step', 'score'))"
     )
     printed = installation.run("shell", "--verbosity=0", "-c", f"print({scores})")
     return {path.name: path.read_bytes() for path in files}, printed

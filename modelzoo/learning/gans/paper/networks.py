@@ -1,5 +1,6 @@
 """DCGAN, and the k-GAN that is made of copies of it."""
 
+import math
 from itertools import pairwise
 
 import torch
@@ -27,6 +28,9 @@ class Dcgan(nn.Module):
             doubling = nn.ConvTranspose2d(before, after, 5, 2, padding=2, output_padding=1)
             layers += [nn.BatchNorm2d(before), nn.ReLU(), doubling]
         self.layers = nn.Sequential(*layers)
+
+    def start_at(self, brightness: float) -> None:
+        nn.init.constant_(self.layers[-1].get_parameter("bias"), math.atanh(2 * brightness - 1))
 
     def forward(self, latents: Tensor) -> Tensor:
         return 0.5 * torch.tanh(self.layers(latents)) + 0.5
@@ -56,6 +60,9 @@ class KGan(Generator):
         self.decoder = Dcgan(blueprint, blueprint.channels + (self.compositing == "alpha"))
         self.background = Dcgan(blueprint, blueprint.channels) if architecture.background else None
         _initialise(self)
+        if self.compositing == "sum":
+            # Mid-grey objects would add up to white, where clipping passes no gradient.
+            self.decoder.start_at(1 / (self.latent_shape[0] + 1))
 
     def forward(self, latents: Tensor) -> Scenes:
         latents = torch.cat([self.stage(latents[:, : self.related]), latents[:, self.related :]], 1)

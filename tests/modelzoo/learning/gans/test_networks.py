@@ -65,3 +65,8 @@ def test_spectral_norm_brings_every_layer_to_one(recipe):
     layers = [m for m in discriminator.modules() if isinstance(m, nn.Conv2d | nn.Linear)]
     norms = [torch.linalg.matrix_norm(layer.weight.flatten(1), 2).item() for layer in layers]
     assert norms == pytest.approx([1] * 5, abs=0.08)
+
+
+def test_summed_objects_do_not_start_clipped():
+    generator = build_generator(blueprint("6-GAN ind.", kind="independent", **NARROW))
+    assert generator(torch.rand(8, 6, 64) * 2 - 1).images.max() < 1

@@ -31,11 +31,11 @@ def copies(network):
 
 
 @pytest.mark.parametrize("recipe", ["paper", "quick"])
-@pytest.mark.parametrize(("model", "kind", "settings"), VARIANTS)
+@pytest.mark.parametrize(("model", "kind", "changes"), VARIANTS)
 def test_every_variant_trains_all_its_parts_and_resumes_to_the_same_bits(
-    recipe, model, kind, settings
+    recipe, model, kind, changes
 ):
-    plan = blueprint(model, recipe, kind, **NARROW | settings)
+    plan = blueprint(model, recipe, kind, **NARROW | changes)
     unbroken, resumed = Trainer(plan, CPU), Trainer(plan, CPU)
     before = copies(unbroken.average)
     for number in range(11):
