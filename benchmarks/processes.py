@@ -8,6 +8,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 PIXELJURY = [sys.executable, "manage.py"]
+# A child's peak memory starts at its parent's, so a small process stands between.
+GO_BETWEEN = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Measured(NamedTuple):
@@ -19,9 +25,8 @@ class Measured(NamedTuple):
 def measure(*command: object, environment: Mapping[str, object] | None = None) -> Measured:
     variables = os.environ | {key: str(value) for key, value in (environment or {}).items()}
     began = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), env=variables, stdout=subprocess.PIPE) as child:
-        output = child.stdout.read().decode()  # type: ignore[union-attr]
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"This failed: {command}")
-    return Measured(time.perf_counter() - began, usage.ru_maxrss / 1024, output)
+    printed = subprocess.check_output(
+        [sys.executable, "-c", GO_BETWEEN, *map(str, command)], env=variables, text=True
+    )
+    output, _, kilobytes = printed.rstrip().rpartition("\n")
+    return Measured(time.perf_counter() - began, int(kilobytes) / 1024, output)

@@ -1,4 +1,4 @@
-"""The first account, so that a new home can be logged in to without a default password."""
+"""Accounts. A new home gets a first one, with a random password."""
 
 from pathlib import Path
 
@@ -23,3 +23,7 @@ def open_first_account() -> str | None:
         return None
     password = password_file().read_text().strip()
     return password if user.check_password(password) else None
+
+
+def no_address(request: object) -> None:
+    """What the login lock-out is told of a visitor's IP address."""

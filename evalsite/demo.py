@@ -3,27 +3,29 @@
 from collections.abc import Callable
 
 from modelzoo.domain.datasets import prepare_dataset
-from modelzoo.domain.pools import make_pool_from_runs
+from modelzoo.domain.pools import make_pool_from_dataset, make_pool_from_runs
 from modelzoo.domain.runs import draft_run, open_run
 from modelzoo.jobs.execution import train_here
 from modelzoo.learning.budget import Budget
 from modelzoo.learning.scenes.mnist import bundled_digits
 from modelzoo.learning.scenes.multi_mnist import MultiMnist
 from modelzoo.models import Dataset, Pool, Run
+from raters.definition import StudyDefinition
 from raters.domain.studies import create_study
-from raters.domain.study_files import StudyDefinition
 
 DATASET = "demo-rgb-occluded"
 KIND = "rgb-occluded"
 SIZE = 32
 SCENES = 30_000
 MODELS = {"demo-3-gan-rel": "3-GAN rel.", "demo-gan": "GAN"}
+REAL = "demo-real"
 IMAGES_PER_POOL = 100
 STUDIES = [
     StudyDefinition(
         name="demo-comparison",
         kind="comparison",
         pools=list(MODELS),
+        reference=REAL,
         instructions=(
             "You will see two small images at a time. A good image shows three handwritten "
             "digits on black: one red, one green and one blue. They may overlap.\n\n"
@@ -35,6 +37,7 @@ STUDIES = [
         name="demo-questionnaire",
         kind="questionnaire",
         pools=list(MODELS),
+        reference=REAL,
         questions="rgb-occluded",
         items=20,
     ),
@@ -62,6 +65,8 @@ def build_demo(minutes: float, say: Callable[[str], None]) -> None:
     for name in MODELS:
         if name not in pooled:
             make_pool_from_runs(name, [Run.objects.named(name)], per_run=IMAGES_PER_POOL, seed=0)
+    if not Pool.objects.find(REAL):
+        make_pool_from_dataset(REAL, dataset, count=IMAGES_PER_POOL, seed=0)
 
     say("4/4 Creating a comparison and a questionnaire")
     for definition in STUDIES:

@@ -3,13 +3,15 @@
 from django.urls import reverse
 
 from evalsite.accounts import FIRST_USERNAME, open_first_account, password_file
+from raters.domain.enrolment import entry_path
 from raters.models import Study
 
 
 def directions(site_url: str, *, show_password: bool) -> str:
     lines = [
-        f"Rate {study.name}: {site_url}{study.get_absolute_url()}"
-        for study in Study.objects.order_by("pk")
+        f"Rate {study.name}: {site_url}{entry_path(study)}"
+        for study in Study.objects.exclude(status=Study.Status.CLOSED).order_by("pk")
+        if study.plan.recruitment != "invitations"
     ]
     lines.append(f"See results: {site_url}{reverse('overview')}")
     password = open_first_account()

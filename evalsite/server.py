@@ -13,7 +13,7 @@ from modelzoo.management.arguments import whole_number
 
 THREADS = 8
 MOST_CONNECTIONS = 1000
-LARGEST_REQUEST_BYTES = 1_000_000
+LARGEST_REQUEST_BYTES = 20_000_000
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
@@ -50,6 +50,7 @@ def serve(listener: socket.socket) -> None:
     waitress.serve(
         get_wsgi_application(),
         sockets=[listener],
+        url_scheme="https" if settings.SECURE_SSL_REDIRECT else "http",
         threads=THREADS,
         connection_limit=MOST_CONNECTIONS,
         asyncore_use_poll=True,

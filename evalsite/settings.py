@@ -1,5 +1,6 @@
 """Laptop defaults. The variables that change them are listed in docs/commands.md."""
 
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -35,7 +36,14 @@ SECRET_KEY = stored_secret(PIXELJURY_HOME / "secret-key", 48)
 DEBUG = False
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _site.hostname]
 CSRF_TRUSTED_ORIGINS = [PIXELJURY_URL] if PIXELJURY_URL else []
-CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _site.scheme == "https"
+# With an https address, `serve` takes every request to have come through the proxy that ends TLS.
+SECURE_SSL_REDIRECT = CSRF_COOKIE_SECURE = SESSION_COOKIE_SECURE = _site.scheme == "https"
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for sub-domains and
+    "security.W021",  # its preload list are for the domain's owner to decide
+    "axes.W006",  # no address is stored, so accounts are locked by name
+]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
@@ -53,7 +61,7 @@ else:
 if _database.get("ENGINE") == "django.db.backends.sqlite3":
     # IMMEDIATE makes writers queue at BEGIN, where the timeout applies, and not fail midway.
     _database["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }
@@ -64,6 +72,7 @@ INSTALLED_APPS = [
     "evalsite",
     "raters",
     "modelzoo",
+    "axes",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -83,6 +92,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "evalsite.urls"
 TEMPLATES = [
@@ -101,6 +111,17 @@ TEMPLATES = [
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "overview"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_CLIENT_IP_CALLABLE = "evalsite.accounts.no_address"
+AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_VERBOSE = False
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

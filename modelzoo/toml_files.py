@@ -10,7 +10,6 @@ LARGEST_FILE_BYTES = 1_000_000
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
-    """Keys come back in lower case, with underscores for dashes."""
     if not path.is_file():
         raise InputError(f"There is no {kind} file {path}.")
     if path.stat().st_size > LARGEST_FILE_BYTES:
@@ -18,11 +17,17 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
             f"{path} is too large for a {kind} file: over {LARGEST_FILE_BYTES:,} bytes."
         )
     try:
-        return _tidy(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return parse_toml(path.read_text(encoding="utf-8-sig"), str(path))
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
+    """Keys come back in lower case, with underscores for dashes."""
+    try:
+        return _tidy(tomllib.loads(text))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from error
+        raise InputError(f"{name} is not valid TOML: {error}") from error
 
 
 def tidy_key(key: str) -> str:

@@ -1,19 +1,76 @@
+"""The form that creates a study. It fills in the keys of a study file."""
+
 from typing import Any
 
 from django import forms
 
-from raters.questions import Question
+from analysis.errors import InputError
+from modelzoo.models import Pool
+from modelzoo.toml_files import LARGEST_FILE_BYTES, parse_toml
+from raters.definition import KINDS
+from raters.domain.studies import create_study
+from raters.domain.study_files import FROM_NAMES, parse_definition, parse_prompts
+from raters.models import Study
+from raters.presets import PRESETS
 
 
-class AnswerForm(forms.Form):
-    def __init__(self, questions: list[Question], data: Any = None) -> None:
-        super().__init__(data)
-        for question in questions:
-            choices = [(option, option.capitalize()) for option in question.options]
-            self.fields[question.key] = forms.ChoiceField(label=question.text, choices=choices)
+def _choices(values: Any, blank: str | None = None) -> list[tuple[str, str]]:
+    return [("", blank)] * bool(blank) + [(value, value) for value in values]  # type: ignore[return-value]
 
 
-class TimingForm(forms.Form):
-    """The browser's own timing, apart from the answer: a bad one must not lose a vote."""
+def _pools() -> list[str]:
+    return list(Pool.objects.order_by("name").values_list("name", flat=True))
 
-    seconds = forms.FloatField(min_value=0)
+
+class StudyForm(forms.Form):
+    name = forms.CharField(help_text="For you. Raters never see it.")
+    kind = forms.ChoiceField(choices=_choices(KINDS))
+    pools = forms.MultipleChoiceField(
+        choices=lambda: _choices(_pools()), widget=forms.CheckboxSelectMultiple
+    )
+    baseline = forms.ChoiceField(
+        choices=lambda: _choices(_pools(), "None: compare all pairs"), required=False
+    )
+    reference = forms.ChoiceField(
+        choices=lambda: _choices(_pools(), "None"),
+        required=False,
+        help_text="Real images, for examples, checks and real-or-generated trials.",
+    )
+    questions = forms.ChoiceField(
+        choices=_choices(PRESETS, "None"), required=False, help_text="For a questionnaire."
+    )
+    title = forms.CharField(required=False)
+    instructions = forms.CharField(required=False, widget=forms.Textarea({"rows": 4}))
+    items_per_rater = forms.IntegerField(required=False, min_value=1)
+    practice = forms.IntegerField(required=False, min_value=0, label="Practice items")
+    attention_checks = forms.IntegerField(required=False, min_value=0)
+    recruitment = forms.ChoiceField(choices=_choices(["open", "invitations", "prolific"]))
+    completion_code = forms.CharField(required=False, help_text="For Prolific.")
+    prompts = forms.FileField(
+        required=False, help_text="A CSV with the columns name and prompt, to match by file name."
+    )
+    more = forms.CharField(
+        required=False,
+        max_length=LARGEST_FILE_BYTES,
+        label="Other keys",
+        help_text="Anything else that a study file can say, in TOML.",
+        widget=forms.Textarea({"rows": 5, "spellcheck": "false"}),
+    )
+
+    def create(self) -> Study:
+        keys = {key: value for key, value in self.cleaned_data.items() if value not in ("", None)}
+        more = parse_toml(keys.pop("more", ""), "'Other keys'")
+        upload, code = keys.pop("prompts", None), keys.pop("completion_code", None)
+        if twice := sorted(keys.keys() & more.keys()):
+            raise InputError(f"{twice[0]!r} has a field above. Leave it out of 'Other keys'.")
+        keys |= more
+        if code and isinstance(keys.setdefault("prolific", {}), dict):
+            keys["prolific"]["completion_code"] = code
+        if upload:
+            keys["prompts"] = upload.name
+        elif keys.get("prompts", FROM_NAMES) != FROM_NAMES:
+            raise InputError("Upload the prompts' file, as the site reads none by its path.")
+        if Study.objects.find(keys["name"]):
+            raise InputError(f"There is a study {keys['name']!r} already.")
+        prompts = parse_prompts(upload.read(), upload.name) if upload else {}
+        return create_study(parse_definition(keys), prompts)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from raters.domain.enrolment import Ticket
 from raters.models import Rater, Study
 from raters.tokens import new_token
 
@@ -13,30 +14,35 @@ COOKIE = "pixeljury_rater"
 COOKIE_LIFE = timedelta(days=365)
 
 
-def find_rater(request: HttpRequest, study: Study) -> Rater | None:
-    digest = _key_digest(request)
-    return study.raters.filter(key_digest=digest).first() if digest else None
+def find_rater(request: HttpRequest, token: str) -> Rater | None:
+    key = request.COOKIES.get(COOKIE)
+    raters = Rater.objects.select_related("study")
+    return raters.filter(study__token=token, key_digest=digest(key)).first() if key else None
+
+
+def key_for(request: HttpRequest, ticket: Ticket) -> str:
+    """The browser's own secret, and which ticket it is using: two people may share a browser."""
+    secret = request.COOKIES.get(COOKIE, "").partition(".")[0]
+    return f"{secret}.{digest(str(ticket))[:16]}" if secret and ticket.fields else secret
 
 
 def offer_key(request: HttpRequest, response: HttpResponse, study: Study) -> None:
-    """The key comes before the rater, so that a double click on Start makes only one."""
-    if not _key_digest(request):
-        response.set_cookie(
-            COOKIE,
-            new_token(),
-            max_age=COOKIE_LIFE,
-            path=study.get_absolute_url(),
-            secure=settings.SESSION_COOKIE_SECURE,
-            httponly=True,
-            samesite="Lax",  # Strict would be withheld from someone who returns by a link
-        )
+    """The key comes before the rater, so that a double click on agreeing makes only one."""
+    if not request.COOKIES.get(COOKIE):
+        keep_key(response, study, new_token())
 
 
-def enrol(request: HttpRequest, study: Study) -> None:
-    if digest := _key_digest(request):
-        study.raters.get_or_create(key_digest=digest)
+def keep_key(response: HttpResponse, study: Study, key: str) -> None:
+    response.set_cookie(
+        COOKIE,
+        key,
+        max_age=COOKIE_LIFE,
+        path=study.get_absolute_url(),
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",  # Strict would be withheld from someone who comes from another site
+    )
 
 
-def _key_digest(request: HttpRequest) -> str | None:
-    key = request.COOKIES.get(COOKIE)
-    return hashlib.sha256(key.encode()).hexdigest() if key else None
+def digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()

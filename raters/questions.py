@@ -1,49 +1,90 @@
 """What raters are asked."""
 
-from pydantic import BaseModel, ConfigDict
+import re
+from typing import Annotated, Any, Literal, Self
 
-from analysis.votes.rule import EQUAL
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-COUNTS = ("0", "1", "2", "3", "4", "5")
-YES_NO = ("yes", "no")
+from analysis.votes.rule import EQUAL, GENERATED, NO_MAJORITY, REAL
+
+MOST_OPTIONS = 21
+RESERVED_KEYS = ("seconds", "csrfmiddlewaretoken")
+
+
+def _word(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return re.sub(r"[\s_/]+", "-", value.strip().lower()).replace("yesno", "yes-no")
+
+
+def _as_text(value: Any) -> Any:
+    """TOML's `3` and `true` mean the answers "3" and "yes"."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, int | float) else value
+
+
+Word = BeforeValidator(_word)
+Line = Annotated[
+    str, BeforeValidator(_as_text), Field(min_length=1, max_length=500, pattern=r"^[^\x00\r\n]*$")
+]
+Whole = Annotated[int, Field(strict=True, ge=-1000, le=1000)]
 
 
 class Question(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
-    key: str
-    text: str
-    options: tuple[str, ...]
-    expected: str | None = None  # the answer for a real image; raters never see it
+    key: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
+    text: Line
+    type: Annotated[Literal["yes-no", "count", "choice", "scale"], Word]
+    options: tuple[Line, ...] = ()  # of a choice
+    lowest: Whole | None = None  # of a count (default 0) or a scale (default 1)
+    highest: Whole | None = None  # default 5
+    labels: tuple[Line, Line] | None = None  # for a scale's two ends
+    expected: Line | None = None  # the answer for a real image; raters never see it
+    checked: bool = True  # whether an attention check insists on `expected`
+    colour: bool = False  # whether it takes colour vision
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        if self.type in ("count", "scale"):
+            lowest = int(self.type == "scale") if self.lowest is None else self.lowest
+            return tuple(map(str, range(lowest, 1 + (5 if self.highest is None else self.highest))))
+        return ("yes", "no") if self.type == "yes-no" else self.options
+
+    @property
+    def right_answer(self) -> str | None:
+        """`expected`, spelt as the answer is."""
+        wanted = (self.expected or "").casefold()
+        return next((answer for answer in self.answers if answer.casefold() == wanted), None)
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        answers = [answer.casefold() for answer in self.answers]
+        ranged = self.lowest is not None or self.highest is not None
+        problems = {
+            "is a reserved key": self.key in RESERVED_KEYS,
+            "has 'options', which are for a choice": self.options and self.type != "choice",
+            "has 'labels', which are for a scale": self.labels and self.type != "scale",
+            "has a range, which is for a count or a scale": ranged
+            and self.type in ("yes-no", "choice"),
+            f"needs from 2 to {MOST_OPTIONS} answers": not 2 <= len(answers) <= MOST_OPTIONS,
+            "offers one answer twice": len(set(answers)) < len(answers),
+            f"cannot offer {NO_MAJORITY!r}, which is a verdict": NO_MAJORITY in answers,
+            f"does not offer the expected {self.expected!r}": self.expected
+            and not self.right_answer,
+        }
+        if found := [problem for problem, holds in problems.items() if holds]:
+            raise ValueError(f"the question {self.key!r} {found[0]}")
+        return self
 
 
 WHICH_IS_BETTER = Question(
-    key="choice", text="Which image looks better?", options=("left", "right", EQUAL)
+    key="choice", text="Which image looks better?", type="choice", options=("left", "right", EQUAL)
 )
-
-# After appendix B.4 of van Steenkiste et al.
-PRESETS = {
-    "rgb-occluded": (
-        Question(
-            key="shapes",
-            text="How many red, green or blue shapes do you see in all?",
-            options=COUNTS,
-            expected="3",
-        ),
-        Question(
-            key="digits",
-            text="How many of them can you recognise as digits?",
-            options=COUNTS,
-            expected="3",
-        ),
-        Question(
-            key="one_of_each",
-            text="Are there exactly three digits: one red, one green and one blue?",
-            options=YES_NO,
-            expected="yes",
-        ),
-    )
-}
+REAL_OR_GENERATED = Question(
+    key="looks", text="Is this image real or generated?", type="choice", options=(REAL, GENERATED)
+)
 
 
 def opinion(values: dict[str, str], swapped: bool) -> dict[str, str]:

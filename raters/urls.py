@@ -1,12 +1,41 @@
-from django.urls import path
+from django.urls import include, path
 
-from raters.views import rating, results
+from raters.models import Rater
+from raters.views import entry, images, management, preview, results, steps
 
+for_raters = [
+    path("", steps.current_step, name="rate"),
+    path("tasks/<slug:task>/", steps.answer),
+    path("tasks/<slug:task>/<slug:side>.png", images.task_image),
+    path("tasks/<slug:task>/undo/", steps.undo),
+    path("tasks/<slug:task>/reviewed/", steps.reviewed),
+    path("agree/", entry.agree),
+    path("declined/", entry.turn_away),
+    path("too-small/", entry.turn_away, {"outcome": Rater.Outcome.UNSUITABLE}),
+    path("read/", steps.read),
+    path("colour/", steps.colour),
+    path("unsuitable/", steps.unsuitable),
+    path("examples/<int:number>.png", images.example),
+    path("plates/<int:number>.png", images.plate),
+]
+for_researchers = [
+    path("", results.results, name="results"),
+    path("raters/", results.raters, name="study-raters"),
+    path("items/", results.items, name="study-items"),
+    path("preview/<int:number>/", preview.step, name="preview"),
+    path("items/<int:number>/<slug:side>.png", preview.item_image, name="item-image"),
+    path("examples/<int:number>.png", preview.example, name="study-example"),
+    path("status/", management.change_status, name="change-status"),
+    path("invitations/", management.make_invitations, name="invite"),
+    path("prolific/", management.import_export, name="import-prolific"),
+    path("raters/erase/", management.erase, name="erase"),
+    path("raters/<slug:rater>/exclude/", management.exclude, name="exclude"),
+    path("raters/<slug:rater>/reinstate/", management.reinstate, name="reinstate"),
+    path("<str:file_name>", results.download, name="download"),
+]
 urlpatterns = [
-    path("rate/<slug:token>/", rating.current_step, name="rate"),
-    path("rate/<slug:token>/start/", rating.start, name="start"),
-    path("rate/<slug:token>/tasks/<slug:task>/", rating.answer, name="answer"),
-    path("rate/<slug:token>/tasks/<slug:task>/<slug:side>.png", rating.image, name="task-image"),
-    path("results/<str:name>/", results.results, name="results"),
-    path("results/<str:name>/<str:file_name>", results.download, name="download"),
+    path("rate/<slug:token>/", include(for_raters)),
+    path("results/<str:name>/", include(for_researchers)),
+    path("new-study/", management.create, name="create-study"),
+    path("plates/<int:number>.png", preview.plate, name="preview-plate"),
 ]

@@ -48,12 +48,21 @@ def home(settings, tmp_path):
     return settings.PIXELJURY_HOME
 
 
+def public_data(kind):
+    folder = Path(os.environ.get("PIXELJURY_TEST_DATA", ROOT.parent / "shared/data")) / kind
+    if not folder.is_dir():
+        pytest.skip(f"needs the samples of public {kind} in {folder}")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def real_images():
-    folder = Path(os.environ.get("PIXELJURY_TEST_DATA", ROOT.parent / "shared/data")) / "images"
-    if not folder.is_dir():
-        pytest.skip(f"needs the samples of public image sets in {folder}")
-    return folder
+    return public_data("images")
+
+
+@pytest.fixture(scope="session")
+def real_ratings():
+    return public_data("ratings")
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import pandas as pd
 from analysis.votes import comparisons, questionnaires
 from analysis.votes.summary import Statistic
 
-RESULT_FILES = ("answers.csv", "verdicts.csv", "summary.csv")
+RESULT_FILES = ("answers.csv", "verdicts.csv", "summary.csv", "raters.csv")
 
 
 def result_tables(answers: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -13,4 +13,4 @@ def result_tables(answers: pd.DataFrame) -> dict[str, pd.DataFrame]:
     kind = comparisons if "choice" in answers else questionnaires
     verdicts = kind.verdicts(answers)
     summary = pd.DataFrame(kind.statistics(answers, verdicts), columns=Statistic._fields)
-    return dict(zip(RESULT_FILES, (answers, verdicts, summary), strict=True))
+    return dict(zip(RESULT_FILES, (answers, verdicts, summary), strict=False))

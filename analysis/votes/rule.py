@@ -11,6 +11,8 @@ from enum import StrEnum
 
 EQUAL = "equal"
 NO_MAJORITY = "no majority"
+REAL, GENERATED = "real", "generated"
+EXCLUDED = "excluded"
 
 
 class Role(StrEnum):

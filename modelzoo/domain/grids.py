@@ -107,7 +107,7 @@ def _user_grid(name: str, table: dict[str, Any]) -> Grid:
     try:
         file = GridFile.model_validate(table)
     except ValidationError as error:
-        raise InputError(describe_problem(error, "key", GridFile.model_fields)) from error
+        raise InputError(describe_problem(error, "key", {"": GridFile.model_fields})) from error
     if file.recipe.lower() not in RECIPES:
         raise InputError(unknown_name("recipe", file.recipe, RECIPES))
     if file.steps and file.minutes:

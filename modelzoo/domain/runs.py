@@ -66,7 +66,7 @@ def _checked(values: dict[str, object]) -> Settings:
     try:
         return SETTINGS.validate_python(tidied)
     except ValidationError as error:
-        raise InputError(describe_problem(error, "setting", SETTING_NAMES)) from error
+        raise InputError(describe_problem(error, "setting", {"": SETTING_NAMES})) from error
 
 
 def _check_same(run: Run, asked: Run) -> None:

@@ -1,129 +1,119 @@
-"""Who sees what.
+"""Who sees what. A rater has one task, and one more ahead so that its images can load."""
 
-Every change to an item's assignments starts with an UPDATE of the item's row. That makes
-concurrent changes queue, on PostgreSQL and SQLite alike. Unique constraints do the rest.
-"""
-
+import random
 import secrets
-from dataclasses import dataclass
-from datetime import timedelta
+from typing import NamedTuple
 
-from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from analysis.votes.rule import Rule
-from raters.models import Answer, Assignment, Item, Rater, Study
-from raters.questions import opinion
+from raters.domain.places import changing, live_assignments, release, release_overdue
+from raters.models import Assignment, Item, Rater, Study
 
-HOLD = timedelta(minutes=5)
+MOST_ITEMS_BETWEEN_CHECKS = 20
 
-State = Assignment.State
-
-
-@dataclass(frozen=True)
-class Progress:
-    answered: int
-    remaining: int  # items that may yet need this rater, held by others or not
-
-    @property
-    def total(self) -> int:
-        return self.answered + self.remaining
+State, Purpose = Assignment.State, Item.Purpose
 
 
-def progress(rater: Rater) -> Progress:
-    answered = _answered(rater).count()
-    remaining = _unanswered_items(rater).filter(closed=False).count()
-    if cap := rater.study.items_per_rater:
-        remaining = min(remaining, max(0, cap - answered))
-    return Progress(answered, remaining)
+class Tasks(NamedTuple):
+    current: Assignment | None = None
+    ahead: Assignment | None = None
+
+    @classmethod
+    def of(cls, rater: Rater) -> "Tasks":
+        live = {assignment.state: assignment for assignment in live_assignments(rater)}
+        return cls(live.get(State.HELD), live.get(State.AHEAD))
 
 
-def current_assignment(rater: Rater) -> Assignment | None:
-    """What the rater holds, or else the first item that has a place for them."""
-    release_overdue(rater.study)
-    vacant = _unanswered_items(rater).filter(vacancies__gt=0).order_by("number")
-    while not (held := rater.assignments.filter(state=State.HELD).first()):
-        item_id = vacant.values_list("pk", flat=True).first()
-        if item_id is None or _is_at_cap(rater):
-            return None
-        _try_to_claim(rater, item_id)
-    return held
+def current_tasks(rater: Rater) -> Tasks:
+    """Usually a read alone, as the last answer has dealt them already."""
+    tasks = Tasks.of(rater)
+    if tasks.current and tasks.current.expires_at and tasks.current.expires_at > timezone.now():
+        return tasks
+    with changing(rater.study, rater):
+        return deal(rater)
 
 
-def record_answer(assignment: Assignment, values: dict[str, str], seconds: float | None) -> None:
-    """Keep the answer. A repeated one changes nothing."""
-    with transaction.atomic():
-        _lock_item(assignment.item_id)
-        assignment.refresh_from_db(fields=["state", "turn", "assigned_at"])
-        if assignment.state == State.ANSWERED:
-            return
-        if assignment.state == State.LAPSED:
-            # Their place may have gone to someone else, so they join the back of the line.
-            assignment.turn = _next_turn(assignment.item_id)
-        assignment.state = State.ANSWERED
-        assignment.save(update_fields=["state", "turn"])
-        elapsed = (timezone.now() - assignment.assigned_at).total_seconds()
-        seconds = elapsed if seconds is None else min(seconds, elapsed)
-        Answer.objects.create(assignment=assignment, values=values, seconds=round(seconds, 3))
-        _recount(assignment.item_id, assignment.rater.study.rule)
+def deal(rater: Rater) -> Tasks:
+    """Fill the rater's two places as far as there is work. The study must be locked."""
+    study = rater.study
+    release_overdue(study)
+    current, ahead = Tasks.of(rater)
+    if study.status != Study.Status.OPEN or rater.exclusion or rater.outcome:
+        return Tasks(current)
+    if current is None and ahead is not None:
+        current, ahead = _show(ahead, study), None
+    current = current or _claim(rater, None) or _take_from_others_ahead(rater)
+    if current and not ahead:
+        ahead = _claim(rater, current)
+    return Tasks(current, ahead)
 
 
-def release_overdue(study: Study) -> None:
-    """Give other raters the places that have been held for too long."""
-    overdue = Assignment.objects.filter(state=State.HELD, assigned_at__lt=timezone.now() - HOLD)
-    for pk, item_id in overdue.filter(rater__study=study).values_list("pk", "item"):
-        with transaction.atomic():
-            _lock_item(item_id)
-            if overdue.filter(pk=pk).update(state=State.LAPSED):
-                _recount(item_id, study.rule)
+def check_positions(rater: Rater) -> list[int]:
+    """After how many ordinary items each attention check comes: at random, in equal stretches."""
+    plan = rater.study.plan
+    checks = plan.attention_checks
+    span = min(rater.study.item_count, checks * MOST_ITEMS_BETWEEN_CHECKS)
+    span = min(span, plan.items_per_rater or span)
+    chance = random.Random(f"{rater.pk} {rater.consented_at}")
+    return [1 + int((check + chance.random()) * span / checks) for check in range(checks)]
 
 
-def _try_to_claim(rater: Rater, item_id: int) -> None:
-    """Losing a race, to another rater or to this one's other tab, changes nothing."""
-    try:
-        with transaction.atomic():
-            vacant = Item.objects.filter(pk=item_id, vacancies__gt=0)
-            if not vacant.update(vacancies=F("vacancies") - 1):
-                return
-            hold = {"state": State.HELD, "turn": _next_turn(item_id), "assigned_at": timezone.now()}
-            if not rater.assignments.filter(item=item_id, state=State.LAPSED).update(**hold):
-                has_sides = rater.study.is_comparison
-                swapped = has_sides and secrets.choice((False, True))
-                rater.assignments.create(item_id=item_id, swapped=swapped, **hold)
-            if _is_at_cap(rater):
-                transaction.set_rollback(True)
-    except IntegrityError:
-        return
+def _show(assignment: Assignment, study: Study) -> Assignment:
+    assignment.state, assignment.shown_at = State.HELD, timezone.now()
+    assignment.expires_at = assignment.shown_at + study.hold
+    assignment.save(update_fields=["state", "shown_at", "expires_at"])
+    return assignment
 
 
-def _recount(item_id: int, rule: Rule) -> None:
-    turns = Assignment.objects.filter(item=item_id).order_by("turn")
-    rows = list(turns.values_list("state", "swapped", "answer__values"))
-    opinions = [opinion(values, swapped) for _, swapped, values in rows if values is not None]
-    held = sum(state == State.HELD for state, _, _ in rows)
-    missing = rule.missing(opinions)
-    Item.objects.filter(pk=item_id).update(vacancies=max(0, missing - held), closed=not missing)
+def _claim(rater: Rater, after: Assignment | None) -> Assignment | None:
+    """The task that follows `after`, or else the rater's current one."""
+    study, item = rater.study, _next_item(rater, after)
+    if item is None:
+        return None
+    taken = {"vacancies": F("vacancies") - 1} if item.is_ordinary else {}
+    Item.objects.filter(pk=item.pk).update(turns=F("turns") + 1, **taken)
+    earlier = rater.assignments.filter(item=item).first() if item.turns else None
+    assignment = earlier or Assignment(
+        study=study, rater=rater, swapped=study.is_comparison and secrets.choice((False, True))
+    )
+    now = timezone.now()
+    assignment.item, assignment.turn, assignment.expires_at = item, item.turns + 1, now + study.hold
+    assignment.state = State.AHEAD if after else State.HELD
+    assignment.shown_at = assignment.shown_at if after else now
+    assignment.save()
+    return assignment
 
 
-def _lock_item(item_id: int) -> None:
-    Item.objects.filter(pk=item_id).update(turns=F("turns"))
+def _next_item(rater: Rater, after: Assignment | None) -> Item | None:
+    study, plan = rater.study, rater.study.plan
+    pending = after.item.purpose if after else None
+    practised = rater.practised + (pending == Purpose.PRACTICE)
+    checked = rater.checked + (pending == Purpose.CHECK)
+    answered = rater.answered + (pending == Purpose.ORDINARY)
+    items = Item.objects.filter(study=study.pk)
+    # Practice items, and then checks, are numbered after the ordinary ones.
+    if practised < plan.practice:
+        return items.get(number=study.item_count + 1 + practised) if study.open_items else None
+    if checked < plan.attention_checks and answered >= check_positions(rater)[checked]:
+        return items.get(number=study.item_count + 1 + plan.practice + checked)
+    if plan.items_per_rater and answered >= plan.items_per_rater:
+        return None
+    vacant = items.filter(~_has_had(rater, "pk"), vacancies__gt=0)
+    return vacant.order_by("number").first()
 
 
-def _next_turn(item_id: int) -> int:
-    item = Item.objects.filter(pk=item_id)
-    item.update(turns=F("turns") + 1)
-    return item.values_list("turns", flat=True).get()
+def _take_from_others_ahead(rater: Rater) -> Assignment | None:
+    """Nobody waits for an item that someone else has merely preloaded."""
+    cap = rater.study.plan.items_per_rater
+    if cap and rater.answered >= cap:
+        return None
+    others = rater.study.assignments.filter(expires_at__isnull=False, state=State.AHEAD)
+    spare = others.filter(~_has_had(rater, "item"), item__purpose=Purpose.ORDINARY)
+    release(rater.study, spare.order_by("expires_at")[:1])
+    return _claim(rater, None)
 
 
-def _answered(rater: Rater) -> QuerySet[Assignment]:
-    return rater.assignments.filter(state=State.ANSWERED)
-
-
-def _unanswered_items(rater: Rater) -> QuerySet[Item]:
-    return rater.study.items.exclude(Exists(_answered(rater).filter(item=OuterRef("pk"))))
-
-
-def _is_at_cap(rater: Rater) -> bool:
-    cap = rater.study.items_per_rater
-    return cap is not None and _answered(rater).count() >= cap
+def _has_had(rater: Rater, item: str) -> Exists:
+    own = Assignment.objects.filter(rater=rater.pk, item=OuterRef(item))
+    return Exists(own.exclude(state=State.LAPSED))

@@ -1,81 +1,106 @@
 """A study's answers in the layout of `answers.csv`."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 import pandas as pd
 
-from analysis.votes.rule import Role
+from analysis.votes.rule import EXCLUDED, GENERATED, REAL, Role
 from modelzoo.models import PoolImage
-from raters.models import Answer, Study
+from raters.definition import TRIALS
+from raters.models import Assignment, Item, Rater, Study
+from raters.models.rater import pseudonym
 from raters.questions import opinion
 
 COMPARISON_COLUMNS = ["left", "right", "choice", "left_run", "right_run"]
 QUESTIONNAIRE_COLUMNS = ["question", "answer", "model", "run"]
 ROLE_COLUMNS = ["tiebreak", "counted", "reason", "item_closed", "order", "seconds"]
 TYPES = {"tiebreak": bool, "counted": bool, "item_closed": bool, "order": int, "seconds": float}
+FIELDS = {
+    "item": "item__number",
+    "purpose": "item__purpose",
+    "prompt": "item__prompt",
+    "damaged": "item__damaged",
+    "first": "item__first",
+    "second": "item__second",
+    "rater": "rater__number",
+    "exclusion": "rater__exclusion",
+    **{name: name for name in ("swapped", "values", "seconds", "order", "too_late")},
+}
+# Those who withdrew stay out even of the results that take excluded raters back in.
+EXCLUSION_REASONS = {
+    Rater.Exclusion.RESEARCHER: EXCLUDED,
+    Rater.Exclusion.RULE: EXCLUDED,
+    Rater.Exclusion.IMPOSTOR: "unknown submission",
+    Rater.Exclusion.RETURNED: "withdrawn",
+    Rater.Exclusion.REVOKED: "withdrawn",
+}
+SPOILT = ("(damaged)", "", "")
+
+Row = dict[str, Any]
 
 
 def answer_table(study: Study) -> pd.DataFrame:
+    """By item, and within an item in the order of assignment."""
     if study.is_comparison:
         columns = [*COMPARISON_COLUMNS, *ROLE_COLUMNS, "left_image", "right_image"]
     else:
-        columns = [*QUESTIONNAIRE_COLUMNS, *ROLE_COLUMNS, "image"]
+        facts = ["truth"] if study.plan.kind == TRIALS else ["question_type", "expected"]
+        columns = [*QUESTIONNAIRE_COLUMNS, *ROLE_COLUMNS, "image", *facts]
+    columns += ["prompt"] * bool(study.plan.prompts)
     return pd.DataFrame(_rows(study), columns=["item", "rater", *columns]).astype(TYPES)
 
 
-def _rows(study: Study) -> Iterator[dict[str, Any]]:
+def _rows(study: Study) -> Iterator[Row]:
     # One query, so that roles and verdicts agree even while people are answering.
-    answers: list[Any] = list(
-        Answer.objects.filter(assignment__item__study=study)
-        .order_by("assignment__item__number", "assignment__turn")
-        .values_list(
-            "pk",
-            "assignment__rater",
-            "assignment__item__number",
-            "assignment__item__first",
-            "assignment__item__second",
-            "assignment__swapped",
-            "values",
-            "seconds",
-            named=True,
-        )
-    )
+    answered = study.assignments.filter(state=Assignment.State.ANSWERED, expires_at=None)
+    found = answered.order_by("item__number", "turn").values_list(*FIELDS.values())
     images = PoolImage.objects.filter(pool__studies=study)
     sources = {pk: facts for pk, *facts in images.values_list("pk", "pool__name", "run", "name")}
-    raters = study.raters.order_by("pk").values_list("pk", flat=True)
-    pseudonyms = {pk: f"r{number:03d}" for number, pk in enumerate(raters, start=1)}
-    given: Counter[int] = Counter()
-    orders = {}
-    for answer in sorted(answers, key=lambda answer: answer.pk):
-        given[answer.assignment__rater] += 1
-        orders[answer.pk] = given[answer.assignment__rater]
 
-    for number, group in groupby(answers, key=lambda answer: answer.assignment__item__number):
-        turns = list(group)
-        opinions = [opinion(answer.values, answer.assignment__swapped) for answer in turns]
-        for answer, role in zip(turns, study.rule.roles(opinions), strict=True):
-            shared = {
-                "item": number,
-                "rater": pseudonyms[answer.assignment__rater],
-                "tiebreak": role == Role.TIEBREAK,
-                "counted": role != Role.SURPLUS,
-                "reason": role.value if role == Role.SURPLUS else "",
-                "item_closed": not study.rule.missing(opinions),
-                "order": orders[answer.pk],
-                "seconds": answer.seconds,
-            }
-            first = sources[answer.assignment__item__first]
+    answers = (dict(zip(FIELDS, row, strict=True)) for row in found)
+    for _, group in groupby(answers, key=lambda answer: answer["item"]):
+        for answer in _with_roles(study, list(group)):
+            answer["rater"] = pseudonym(answer["rater"])
+            shown = [sources[pk] for pk in (answer["first"], answer["second"]) if pk]
+            shown[-1] = SPOILT if answer["damaged"] else shown[-1]  # type: ignore[assignment]
             if study.is_comparison:
-                second = sources[answer.assignment__item__second]
-                left, right = (second, first) if answer.assignment__swapped else (first, second)
-                yield shared | answer.values | _side("left", *left) | _side("right", *right)
-            else:
-                shared |= dict(zip(("model", "run", "image"), first, strict=True))
-                for question in study.questions:
-                    yield shared | {"question": question.key, "answer": answer.values[question.key]}
+                left, right = shown[::-1] if answer["swapped"] else shown
+                yield answer | answer["values"] | _side("left", *left) | _side("right", *right)
+                continue
+            answer |= dict(zip(("model", "run", "image"), shown[0], strict=True))
+            answer["truth"] = REAL if answer["model"].lower() == study.plan.reference else GENERATED
+            for question in study.questions:
+                yield answer | {
+                    "question": question.key,
+                    "answer": answer["values"][question.key],
+                    "question_type": question.type,
+                    "expected": question.right_answer or "",
+                }
+
+
+def _with_roles(study: Study, answers: list[Row]) -> Iterator[Row]:
+    reasons = [_reason_not_counted(answer) for answer in answers]
+    valid = [answer for answer, reason in zip(answers, reasons, strict=True) if not reason]
+    opinions = [opinion(answer["values"], answer["swapped"]) for answer in valid]
+    roles, closed = iter(study.rule.roles(opinions)), not study.rule.missing(opinions)
+    for answer, reason in zip(answers, reasons, strict=True):
+        role = None if reason else next(roles)
+        reason = role.value if role == Role.SURPLUS else reason
+        tiebreak = role == Role.TIEBREAK
+        yield answer | {
+            "tiebreak": tiebreak,
+            "counted": not reason,
+            "reason": reason,
+            "item_closed": closed,
+        }
+
+
+def _reason_not_counted(answer: Row) -> str:
+    if answer["purpose"] != Item.Purpose.ORDINARY:
+        return answer["purpose"]
+    return "late" if answer["too_late"] else EXCLUSION_REASONS.get(answer["exclusion"], "")
 
 
 def _side(side: str, model: str, run: str, image: str) -> dict[str, str]:

@@ -1,128 +1,130 @@
-"""Create a study and its items."""
+"""Create a study, redefine one that nobody has answered, and open, pause or close it."""
 
-from itertools import combinations
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
 
 import numpy as np
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.votes.rule import Rule
 from modelzoo import storage
 from modelzoo.models import Pool, PoolImage
+from raters.definition import StudyDefinition
 from raters.domain.blinding import common_frame
-from raters.domain.study_files import MOST_ITEMS, StudyDefinition
-from raters.models import Item, Study
-from raters.questions import PRESETS, WHICH_IS_BETTER
-
-TITLES = {"comparison": "Compare images", "questionnaire": "Describe images"}
-INSTRUCTIONS = {
-    "comparison": (
-        "You will see two images at a time. Choose the one that looks better: more realistic, "
-        "with fewer faults. If neither does, say that they are equal."
-    ),
-    "questionnaire": (
-        "You will see one image at a time, with a few questions about it. "
-        "Answer by what you see, even when the image looks odd."
-    ),
-}
+from raters.domain.items import Picture, Shown, draw_items
+from raters.domain.known_answers import KnownItem, known_items, set_aside
+from raters.domain.places import changing, release
+from raters.domain.study_files import FROM_NAMES, matching_name
+from raters.models import Assignment, Item, Study, UndoneAnswer
 
 
-def create_study(definition: StudyDefinition) -> Study:
-    """Create the study, unless the very same one is there already."""
-    with storage.exclusively(Study, definition.name):
-        study = Study.objects.find(definition.name) or _create(definition)
-    if study.definition != definition.stated():
+def create_study(definition: StudyDefinition, prompts: Mapping[str, str] | None = None) -> Study:
+    """The same definition again changes nothing. Another replaces it, until someone answers."""
+    plan, prompts = definition.resolved(), prompts or {}
+    digest = hashlib.sha256(json.dumps(sorted(prompts.items())).encode()).hexdigest()
+    with storage.exclusively(Study, plan.name):
+        study = Study.objects.find(plan.name)
+        if study is None:
+            study = Study(name=plan.name)
+            _define(study, plan, prompts, digest)
+            return study
+        differing = [k for k, v in plan if k != "name" and v != getattr(study.plan, k)]
+        if differing or digest != study.prompts_digest:
+            with changing(study):
+                _clear(study, [*differing, "prompts"][0])
+                _define(study, plan, prompts, digest)
+    return Study.objects.get(pk=study.pk)
+
+
+def set_status(study: Study, status: Study.Status) -> None:
+    """An answer that is on its way counts after a pause. After closing it is kept, uncounted."""
+    with changing(study):
+        study.status = status
+        study.save(update_fields=["status"])
+        if status == Study.Status.CLOSED:
+            release(study, study.assignments.filter(expires_at__isnull=False))
+
+
+def _clear(study: Study, changed: str) -> None:
+    answered = study.assignments.filter(state=Assignment.State.ANSWERED).exists()
+    if answered or UndoneAnswer.objects.filter(assignment__study=study).exists():
         raise InputError(
-            f"The study {study.name!r} exists with other settings. Give this one a new name."
+            f"The study {study.name!r} has answers, so it is frozen and {changed!r} cannot change. "
+            "Give the new one another name."
         )
-    return study
+    # They agreed to the old wording, so they start again. Their invitations stay good.
+    study.invitations.update(rater=None)
+    study.assignments.all().delete()
+    study.raters.all().delete()
+    study.items.all().delete()
 
 
-def _create(definition: StudyDefinition) -> Study:
-    pools = [Pool.objects.named(name) for name in definition.pools]
-    items = _draw_items(definition, pools)
-    sizes = PoolImage.objects.filter(pool__in=pools).values_list("width", "height").distinct()
-    frame_width, frame_height = common_frame(list(sizes))
-    questions = PRESETS[definition.questions] if definition.questions else [WHICH_IS_BETTER]
-    vacancies = Rule(definition.raters_per_item).missing([])
+def _define(study: Study, plan: StudyDefinition, prompts: Mapping[str, str], digest: str) -> None:
+    pools = {name: Pool.objects.named(name) for name in filter(None, [*plan.pools, plan.reference])}
+    pictures = {
+        name: [
+            Picture(*row)
+            for row in pool.images.order_by("position").values_list("pk", "run", "name")
+        ]
+        for name, pool in pools.items()
+    }
+    rng = np.random.default_rng(plan.seed)
+    examples, real = set_aside(plan, pictures, rng)
+    items = draw_items(plan, pictures, rng)
+    rows = list(_rows(study, plan, items, list(known_items(plan, real, items)), prompts))
+
+    sizes = PoolImage.objects.filter(pool__in=pools.values()).values_list("width", "height")
+    study.frame_width, study.frame_height = common_frame(list(sizes.distinct()))
+    study.definition, study.prompts_digest = plan.model_dump(mode="json"), digest
+    study.item_count = study.open_items = len(items)
     with transaction.atomic():
-        study = Study.objects.create(
-            name=definition.name,
-            definition=definition.stated(),
-            kind=definition.kind,
-            title=definition.title or TITLES[definition.kind],
-            instructions=definition.instructions or INSTRUCTIONS[definition.kind],
-            question_data=[question.model_dump(mode="json") for question in questions],
-            raters_per_item=definition.raters_per_item,
-            items_per_rater=definition.items_per_rater,
-            frame_width=frame_width,
-            frame_height=frame_height,
-        )
-        study.pools.set(pools)
-        rows = (
-            Item(study=study, number=number, first_id=first, second_id=second, vacancies=vacancies)
-            for number, (first, second) in enumerate(items, start=1)
-        )
+        study.save()
+        study.pools.set(pools.values())
+        study.examples.set(picture.pk for picture in examples)
         Item.objects.bulk_create(rows, batch_size=1000)
-    return study
 
 
-def _draw_items(definition: StudyDefinition, pools: list[Pool]) -> list[tuple[int, int | None]]:
-    """Each item's image ids, in the order in which items are handed out."""
-    rng = np.random.default_rng(definition.seed)
-    runs = {pool: _images_by_run(pool) for pool in pools}
-    groups = _groups(definition, pools)
-    capacities = [min(sum(map(len, runs[pool])) for pool in group) for group in groups]
-    shares = _share_out(definition.items, capacities)
-
-    items: list[tuple[int, int | None]] = []
-    for group, share in zip(groups, shares, strict=True):
-        first, *others = (_draw_images(runs[pool], share, rng) for pool in group)
-        items += zip(first, others[0] if others else [None] * share, strict=True)
-    return [items[index] for index in rng.permutation(len(items))]
-
-
-def _groups(definition: StudyDefinition, pools: list[Pool]) -> list[tuple[Pool, ...]]:
-    """The pairs of pools to compare, or the single pools to question."""
-    if definition.kind == "questionnaire":
-        return [(pool,) for pool in pools]
-    return [
-        pair
-        for pair in combinations(pools, 2)
-        if definition.baseline in (None, *(pool.name.lower() for pool in pair))
-    ]
-
-
-def _share_out(wanted: int | None, capacities: list[int]) -> list[int]:
-    """Split `wanted` items between the groups as evenly as their capacities allow."""
-    available = sum(capacities)
-    if wanted is None:
-        if available > MOST_ITEMS:
-            raise InputError(
-                f"These pools make {available:,} items; the limit is {MOST_ITEMS:,}. Set 'items'."
-            )
-        return capacities
-    if not len(capacities) <= wanted <= available:
-        raise InputError(
-            f"'items' is {wanted:,}, and these pools allow {len(capacities):,} to {available:,}."
+def _rows(
+    study: Study,
+    plan: StudyDefinition,
+    items: list[Shown],
+    known: list[KnownItem],
+    prompts: Mapping[str, str],
+) -> Iterator[Item]:
+    def row(number: int, shown: Shown, **fields: object) -> Item:
+        second = shown[1].pk if len(shown) > 1 else None
+        prompt = _prompt(plan, shown[0], prompts)
+        return Item(
+            study=study,
+            number=number,
+            first_id=shown[0].pk,
+            second_id=second,
+            prompt=prompt,
+            **fields,
         )
-    shares = [0] * len(capacities)
-    for done, index in enumerate(np.argsort(capacities, kind="stable")):
-        shares[index] = min(capacities[index], wanted // (len(capacities) - done))
-        wanted -= shares[index]
-    return shares
+
+    for number, shown in enumerate(items, start=1):
+        yield row(number, shown, vacancies=plan.raters_per_item or 2)
+    for number, (purpose, shown, expected, damaged) in enumerate(known, start=len(items) + 1):
+        yield row(
+            number,
+            shown,
+            purpose=purpose,
+            expected=expected,
+            damaged=damaged,
+            vacancies=0,
+            closed=True,
+        )
 
 
-def _images_by_run(pool: Pool) -> list[list[int]]:
-    runs: dict[str, list[int]] = {}
-    for run, image in pool.images.order_by("position").values_list("run", "pk"):
-        runs.setdefault(run, []).append(image)
-    return list(runs.values())
-
-
-def _draw_images(runs: list[list[int]], count: int, rng: np.random.Generator) -> list[int]:
-    """`count` different images in random order, taken from each run in turn."""
-    images = np.concatenate(runs)
-    rounds = np.concatenate([rng.permutation(len(run)) for run in runs])
-    taken = images[np.lexsort((rng.random(len(images)), rounds))[:count]]
-    return rng.permutation(taken).tolist()
+def _prompt(plan: StudyDefinition, picture: Picture, prompts: Mapping[str, str]) -> str:
+    if plan.prompts is None:
+        return ""
+    if plan.prompts == FROM_NAMES:
+        return re.sub(r"[_\s]+", " ", PurePosixPath(picture.name).stem).strip()
+    if (name := matching_name(picture.name)) not in prompts:
+        raise InputError(f"{plan.prompts} has no prompt for {picture.name!r}.")
+    return prompts[name]

@@ -1,79 +1,124 @@
-"""Read and check a study file."""
+"""Read a study file, and check that its keys fit together."""
 
 from collections import Counter
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    field_validator,
-    model_validator,
-)
+from pydantic import ValidationError
 
+from analysis.csv_files import read_bytes, read_csv
 from analysis.errors import InputError, unknown_name
+from modelzoo.learning.image_files import SUFFIXES
 from modelzoo.toml_files import read_toml
 from modelzoo.validation import describe_problem
-from raters.questions import PRESETS
+from raters.definition import COMPARISON, QUESTIONNAIRE, TRIALS, Prolific, Quality, StudyDefinition
+from raters.presets import PRESETS
+from raters.questions import Question
 
-MOST_ITEMS = 1_000_000
-
-Lowered = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Count = Annotated[int, Field(strict=True, ge=1, le=MOST_ITEMS)]
-
-
-class StudyDefinition(BaseModel):
-    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
-
-    name: str
-    kind: Annotated[Literal["comparison", "questionnaire"], Lowered]
-    pools: Annotated[list[Annotated[str, Lowered]], Field(min_length=1, max_length=100)]
-    baseline: Annotated[str | None, Lowered] = None
-    questions: Annotated[str | None, Lowered] = None
-    seed: Annotated[int, Field(strict=True, ge=0)] = 0
-    title: Annotated[str, Field(min_length=1, max_length=200)] | None = None
-    instructions: Annotated[str, Field(min_length=1, max_length=20_000)] | None = None
-    items: Count | None = None
-    raters_per_item: Annotated[int, Field(strict=True, ge=1, le=1000)] | None = None
-    items_per_rater: Count | None = None
-
-    def stated(self) -> dict[str, Any]:
-        """What differs from the defaults, so that a later version's new keys change nothing."""
-        return self.model_dump(exclude_defaults=True, exclude={"name"})
-
-    @field_validator("title", "instructions")
-    @classmethod
-    def _is_storable(cls, text: str | None) -> str | None:
-        if text and "\0" in text:
-            raise ValueError("it holds a null character")
-        return text
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        if repeated := [name for name, times in Counter(self.pools).items() if times > 1]:
-            raise ValueError(f"'pools' names {repeated[0]!r} more than once")
-        if self.kind == "comparison":
-            if len(self.pools) < 2:
-                raise ValueError("a comparison needs two or more 'pools'")
-            if self.questions is not None:
-                raise ValueError("'questions' is for a questionnaire, and this is a comparison")
-            if self.baseline is not None and self.baseline not in self.pools:
-                raise ValueError(f"the 'baseline', {self.baseline!r}, is not among the 'pools'")
-        elif self.baseline is not None:
-            raise ValueError("'baseline' is for a comparison, and this is a questionnaire")
-        elif self.questions is None:
-            raise ValueError("a questionnaire needs 'questions', such as \"rgb-occluded\"")
-        elif self.questions not in PRESETS:
-            raise ValueError(unknown_name("'questions' preset", self.questions, PRESETS))
-        return self
+FROM_NAMES = "names"
+NAME_COLUMNS = ("name", "file", "filename", "file_name", "image")
+LONGEST_PROMPT = 5000
+KEYS = {
+    "": StudyDefinition.model_fields,
+    "question": Question.model_fields,
+    "quality": Quality.model_fields,
+    "prolific": Prolific.model_fields,
+}
 
 
-def read_study_file(path: Path) -> StudyDefinition:
+def read_study_file(path: Path) -> tuple[StudyDefinition, dict[str, str]]:
+    """The definition, and the prompts of the file that it names."""
+    table = read_toml(path, "study")
     try:
-        return StudyDefinition.model_validate(read_toml(path, "study"))
+        definition = parse_definition(table)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    if definition.prompts in (None, FROM_NAMES):
+        return definition, {}
+    prompt_file = path.parent / Path(str(definition.prompts)).expanduser()
+    return definition, parse_prompts(read_bytes(prompt_file), str(prompt_file))
+
+
+def parse_definition(table: dict[str, Any]) -> StudyDefinition:
+    try:
+        definition = StudyDefinition.model_validate(table)
     except ValidationError as error:
-        problem = describe_problem(error, "key", StudyDefinition.model_fields)
-        raise InputError(f"{path}: {problem}") from error
+        raise InputError(describe_problem(error, "key", KEYS)) from error
+    for check in (_pool_problems, _question_problems, _rater_problems):
+        for problem in check(definition):
+            raise InputError(problem)
+    return definition
+
+
+def matching_name(file_name: str) -> str:
+    """What images of one prompt have in common: no folder, image suffix or letter case."""
+    path = PurePosixPath(file_name.replace("\\", "/"))
+    return (path.stem if path.suffix.lower() in SUFFIXES else path.name).casefold()
+
+
+def parse_prompts(data: bytes, file_name: str) -> dict[str, str]:
+    table = read_csv(data, file_name, layouts=[(name, "prompt") for name in NAME_COLUMNS])
+    names = table[next(name for name in NAME_COLUMNS if name in table)]
+    prompts: dict[str, str] = {}
+    for line, name, prompt in zip(table.index, names, table["prompt"], strict=True):
+        where = f"{file_name}, line {line}"
+        if not name or not 0 < len(prompt) <= LONGEST_PROMPT or "\0" in prompt:
+            raise InputError(
+                f"{where}: give a name, and a prompt of 1 to {LONGEST_PROMPT} letters."
+            )
+        if prompts.setdefault(matching_name(name), prompt) != prompt:
+            raise InputError(f"{where}: {name!r} has another prompt above.")
+    return prompts
+
+
+def _repeated(names: list[str]) -> list[str]:
+    return [name for name, times in Counter(names).items() if times > 1]
+
+
+def _pool_problems(study: StudyDefinition) -> Iterator[str]:
+    for name in _repeated(study.pools):
+        yield f"'pools' names {name!r} more than once."
+    if study.kind == COMPARISON and len(study.pools) < 2:
+        yield "a comparison needs two or more 'pools'."
+    if study.baseline is not None and study.kind != COMPARISON:
+        yield "'baseline' is for a comparison."
+    if study.baseline not in (None, *study.pools):
+        yield f"the 'baseline', {study.baseline!r}, is not among the 'pools'."
+    if study.kind == TRIALS:
+        if study.reference in (None, *study.pools):
+            yield "real-or-generated trials need a 'reference' of real images, besides 'pools'."
+        if study.match_names or study.prompts:
+            yield "'match_names' and 'prompts' are not for real-or-generated trials."
+
+
+def _question_problems(study: StudyDefinition) -> Iterator[str]:
+    if study.kind != QUESTIONNAIRE:
+        if study.questions is not None or study.question:
+            yield "questions are for a questionnaire. To reword this study's one, set 'ask'."
+        return
+    if study.questions not in (None, *PRESETS):
+        yield unknown_name("'questions' preset", str(study.questions), PRESETS)
+    if not (asked := study.resolved().question):
+        yield "a questionnaire needs 'questions', such as \"rgb-occluded\", or [[question]] tables."
+    if study.ask:
+        yield "'ask' is not for a questionnaire, whose questions have their own 'text'."
+    for key in _repeated([question.key.lower() for question in asked]):
+        yield f"two questions have the key {key!r}."
+    if study.practice or study.attention_checks:
+        if not study.reference:
+            yield "a questionnaire's practice and checks need a 'reference' pool of real images."
+        if not any(question.expected and question.checked for question in asked):
+            yield "practice and checks need a question with an 'expected' answer."
+
+
+def _rater_problems(study: StudyDefinition) -> Iterator[str]:
+    whole, quality = study.resolved(), study.quality
+    if (whole.recruitment == "prolific") != bool(study.prolific):
+        yield 'recruitment = "prolific" and a [prolific] table with its codes go together.'
+    if "checks" in quality.exclude and study.attention_checks <= quality.most_failed_checks:
+        yield "to exclude on 'checks', set more 'attention_checks' than 'most_failed_checks'."
+    if "fast" in quality.exclude and not quality.least_seconds:
+        yield "to exclude on 'fast', set 'least_seconds'."
+    if "colour" in quality.exclude and not whole.colour_check:
+        yield "to exclude on 'colour', set 'colour_check'."

@@ -53,7 +53,7 @@ def tallies(study: Study, answers: pd.DataFrame, verdicts: pd.DataFrame) -> dict
     for question in study.questions:
         for model, cast in votes[votes["question"] == question.key].groupby("model"):
             decided = closed[(closed["model"] == model) & (closed["question"] == question.key)]
-            tally = _tally(str(model), question.options, cast, decided, question.expected)
+            tally = _tally(str(model), question.answers, cast, decided, question.right_answer)
             by_question.setdefault(question.text, []).append(tally)
     return by_question
 

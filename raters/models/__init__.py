@@ -1,4 +1,5 @@
-from raters.models.assignment import Answer, Assignment, Rater
+from raters.models.assignment import Assignment, UndoneAnswer
+from raters.models.rater import Invitation, Rater
 from raters.models.study import Item, Study
 
-__all__ = ["Answer", "Assignment", "Item", "Rater", "Study"]
+__all__ = ["Assignment", "Invitation", "Item", "Rater", "Study", "UndoneAnswer"]

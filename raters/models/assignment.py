@@ -1,70 +1,61 @@
 from django.db import models
 from django.db.models import Q
 
-from modelzoo.models import PoolImage
+from raters.models.rater import Rater
 from raters.models.study import Item, Study
 from raters.tokens import TOKEN_LENGTH, new_token
 
 
-class Rater(models.Model):
-    """One browser in one study. Nothing else is known of them."""
-
-    study = models.ForeignKey(Study, models.PROTECT, related_name="raters")
-    key_digest = models.CharField(max_length=64, help_text="SHA-256 of their cookie.")
-    created_at = models.DateTimeField(auto_now_add=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint("study", "key_digest", name="one_rater_per_key")]
-
-    def __str__(self) -> str:
-        return f"rater {self.pk}"
-
-
 class Assignment(models.Model):
-    """A rater's turn at an item."""
+    """A rater's turn at an item, and their answer. Its role under the rule is never stored."""
 
     class State(models.TextChoices):
+        AHEAD = "ahead"  # their next task, whose images are loading
         HELD = "held"
         LAPSED = "lapsed"
         ANSWERED = "answered"
 
-    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments")
-    rater = models.ForeignKey(Rater, models.PROTECT, related_name="assignments")
+    study = models.ForeignKey(Study, models.PROTECT, related_name="assignments", db_index=False)
+    item = models.ForeignKey(Item, models.PROTECT, related_name="assignments", db_index=False)
+    rater = models.ForeignKey(Rater, models.PROTECT, related_name="assignments", db_index=False)
     token = models.CharField(max_length=TOKEN_LENGTH, unique=True, default=new_token)
     swapped = models.BooleanField(help_text="The item's second image is on the left.")
     turn = models.PositiveIntegerField(help_text="Its place in the item's assignment order.")
     state = models.CharField(max_length=10, choices=State)
-    assigned_at = models.DateTimeField()
+    expires_at = models.DateTimeField(null=True, help_text="Set while it is held or ahead.")
+    shown_at = models.DateTimeField(null=True)
+
+    values = models.JSONField(null=True, help_text="The answer, by question key, as posted.")
+    seconds = models.FloatField(null=True, help_text="Time on the task.")
+    answered_at = models.DateTimeField(null=True)
+    order = models.PositiveIntegerField(null=True, help_text="Among this rater's answers.")
+    too_late = models.BooleanField(
+        default=False, help_text="It came after the study closed, or past the rater's cap."
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint("rater", "item", name="one_turn_per_rater"),
             models.UniqueConstraint("item", "turn", name="one_rater_per_turn"),
-            models.UniqueConstraint("rater", condition=Q(state="held"), name="one_hold_per_rater"),
+            models.UniqueConstraint(
+                "rater",
+                "state",
+                condition=Q(expires_at__isnull=False),
+                name="one_task_and_one_ahead",
+            ),
         ]
-        indexes = [models.Index("assigned_at", condition=Q(state="held"), name="holds_by_age")]
+        indexes = [models.Index("study", "expires_at", name="assignments_by_expiry")]
 
     def __str__(self) -> str:
         return f"{self.item}, turn {self.turn}"
 
-    @property
-    def images(self) -> dict[str, PoolImage]:
-        """What the rater sees, by where they see it."""
-        first, second = self.item.first, self.item.second
-        if second is None:
-            return {"single": first}
-        return (
-            {"left": second, "right": first} if self.swapped else {"left": first, "right": second}
-        )
 
+class UndoneAnswer(models.Model):
+    """An answer that its rater took back. It is kept, and used for nothing."""
 
-class Answer(models.Model):
-    """All that one rater said of one item. Its role under the rule is derived, never stored."""
-
-    assignment = models.OneToOneField(Assignment, models.PROTECT, related_name="answer")
-    values = models.JSONField(help_text="By question key, as posted.")
-    seconds = models.FloatField(help_text="Time on the task.")
-    created_at = models.DateTimeField(auto_now_add=True)
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="undone")
+    values = models.JSONField()
+    undone_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return f"answer to {self.assignment}"
+        return f"undone answer to {self.assignment}"

@@ -1,9 +1,14 @@
 """Many simulated raters at once, through the real server, on both databases."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from urllib.parse import urljoin
 
+import requests
+
+from tests.support.installation import wait_until
 from tests.support.pools import import_flat_pools
 from tests.support.simulated_rater import SimulatedRater
 
@@ -41,3 +46,30 @@ def test_the_rule_holds_when_raters_race(installation_on_each_database):
     assert len(said) == ITEMS
     for first, second, *others in said.values():
         assert len(others) == (first != second)
+
+
+def test_killing_the_server_loses_no_acknowledged_answer(installation_on_each_database):
+    installation = installation_on_each_database
+    import_flat_pools(installation, 200)
+    path = installation.create_study('name = "s"\nkind = "comparison"\npools = ["alpha", "beta"]')
+    link, acknowledged = installation.serve() + path, []
+
+    def rate_until_the_end(rater):
+        with suppress(requests.RequestException):
+            while rater.page.images:
+                image = rater.shown()["left"]
+                action, hidden = rater.page.forms[0]
+                vote = hidden | {"choice": "left"}
+                rater.session.post(urljoin(link, action), vote, allow_redirects=False)
+                acknowledged.append(image)
+                rater.reload()
+
+    raters = [SimulatedRater(link).start() for _ in range(6)]
+    with ThreadPoolExecutor(len(raters)) as crowd:
+        crowd.map(rate_until_the_end, raters)
+        wait_until(lambda: len(acknowledged) > 60)
+        installation.kill_server()
+
+    kept = Counter(row["left_image"] for row in installation.export("s")["answers"])
+    assert Counter(f"{pool}-{index}.png" for pool, index in acknowledged) <= kept
+    assert kept.total() <= len(acknowledged) + len(raters) < 400

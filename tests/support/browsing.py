@@ -27,8 +27,14 @@ def moving_on(page):
 
 def start_rating(browser, link, **options):
     page = open_page(browser, link, **options)
-    with moving_on(page):
-        page.get_by_role("button", name="Start").click()
+    for button in ("I agree to take part", "Start"):
+        with moving_on(page):
+            page.get_by_role("button", name=button).click()
+    if page.locator(".plate").count():
+        for none in page.get_by_label("None").all():
+            none.check()
+        with moving_on(page):
+            page.get_by_role("button", name="Continue").click()
     return page
 
 

@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -20,6 +21,11 @@ def wait_until(condition, seconds=PATIENCE_SECONDS):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return result
+
+
+def kill_with_children(process):
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def read_csv(path):
@@ -46,10 +52,11 @@ class Installation(ExitStack):
                 env=self.environment,
                 stdout=output,
                 stderr=subprocess.STDOUT,
+                process_group=0,
             )
         process.log = log
         self.callback(process.wait)
-        self.callback(process.kill)
+        self.callback(kill_with_children, process)
         return process
 
     def run(self, *arguments):
@@ -64,12 +71,15 @@ class Installation(ExitStack):
         [message] = process.log.read_text().splitlines()
         return message
 
-    def serve(self, command="serve", *arguments):
-        """Start the site on a free port, and return its address."""
-        self.server = server = self.start(command, "--port", 0, *arguments)
+    def serve(self, command="serve", *arguments, port=0):
+        """Start the site, by default on a free port, and return its address."""
+        self.server = server = self.start(command, "--port", port, *arguments)
         wait_until(lambda: server.poll() is not None or "Serving" in server.log.read_text())
         assert server.poll() is None, server.log.read_text()
         return re.search(r"See results: (\S+)/results/", server.log.read_text())[1]
+
+    def kill_server(self):
+        kill_with_children(self.server)
 
     def create_study(self, text):
         """Return the path of the raters' link."""

@@ -1,10 +1,12 @@
 """Pools of flat colours. Red tells the pool and green the image, so a test sees what is shown."""
 
 import io
+from datetime import timedelta
 
+from django.db.models import F
 from PIL import Image
 
-REDS = {"alpha": 200, "beta": 100, "gamma": 50}
+REDS = {"alpha": 200, "beta": 100, "gamma": 50, "real": 150}
 
 
 def flat_image(pool, index, size=(8, 8)):
@@ -13,6 +15,8 @@ def flat_image(pool, index, size=(8, 8)):
 
 def identify(png):
     image = Image.open(io.BytesIO(png))
+    if len(image.getcolors(2**24)) > 2:
+        return "damaged", None
     red, green, _ = image.getpixel((image.width // 2, image.height // 2))
     return {value: name for name, value in REDS.items()}[red], green
 
@@ -33,17 +37,34 @@ def flat_pool(name, count, runs=1, size=(8, 8)):
     from modelzoo.domain.pools import Entry, freeze_pool
 
     entries = [
-        Entry(flat_image(name, index, size), f"{name}-run{index % runs}", f"{name}-{index}.png")
+        Entry(
+            flat_image(name, index, size),
+            f"{name}-run{index % runs}",
+            f"{name}-run{index % runs}/{index // runs}.png",
+        )
         for index in range(count)
     ]
     return freeze_pool(name, "Flat colours", entries, count)
 
 
-def flat_study(count=3, **keys):
+def define_study(**keys):
     from raters.domain.studies import create_study
-    from raters.domain.study_files import StudyDefinition
+    from raters.domain.study_files import parse_definition
 
+    defaults = {"name": "study", "kind": "comparison", "pools": ["alpha", "beta"]}
+    return create_study(parse_definition(defaults | keys))
+
+
+def flat_study(count=3, **keys):
     for name in ("alpha", "beta"):
         flat_pool(name, count)
-    defaults = {"name": "study", "kind": "comparison", "pools": ["alpha", "beta"]}
-    return create_study(StudyDefinition(**defaults | keys))
+    if keys.get("reference"):
+        flat_pool("real", 40)
+    return define_study(**keys)
+
+
+def let_holds_lapse(assignments=None):
+    from raters.models import Assignment
+
+    held = Assignment.objects.all() if assignments is None else assignments
+    held.update(expires_at=F("expires_at") - timedelta(days=2))

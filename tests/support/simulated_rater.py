@@ -11,13 +11,14 @@ from tests.support.pools import identify
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.html, self.forms, self.images = html, [], {}
+        self.html, self.forms, self.images, self.ahead = html, [], {}, []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         if tag == "form":
             self.forms.append((attributes["action"], {}))
+            self.ahead += attributes.get("data-ahead", "").split()
         elif tag == "input" and attributes["type"] == "hidden":
             self.forms[-1][1][attributes["name"]] = attributes.get("value", "")
         elif tag == "img" and "shown" in attributes.get("class", ""):
@@ -39,8 +40,18 @@ class SimulatedRater:
         self.reload()
 
     def start(self):
-        self.submit()
+        """Agree, read the instructions, and fail any colour check."""
+        while self.page.forms and self.page.forms[0][0].endswith(("agree/", "read/", "colour/")):
+            self.submit(plate0="none", plate1="none", plate2="none")
         return self
+
+    def undo(self):
+        [form] = [n for n, (action, _) in enumerate(self.page.forms) if action.endswith("undo/")]
+        return self._show(self.post(self.page, form))
+
+    @property
+    def can_undo(self):
+        return any(action.endswith("undo/") for action, _ in self.page.forms)
 
     def get(self, address):
         return self.session.get(urljoin(self.link, address), **self.redirects)
@@ -60,11 +71,17 @@ class SimulatedRater:
         return {side: identify(self.get(src).content) for side, src in self.page.images.items()}
 
     def prefer(self, pool):
-        """Choose the image of this pool, or "equal"."""
+        """Choose the image of this pool, or "equal". In a check, choose the undamaged one."""
         sides = {name: side for side, (name, _) in self.shown().items()}
+        if "damaged" in sides:
+            return self.submit(choice="right" if sides["damaged"] == "left" else "left")
         return self.submit(choice=sides.get(pool, "equal"))
 
     def _show(self, response):
         assert response.status_code == 200, response.text
         self.page = Page(response.text)
         return self.page
+
+
+def arrive(study, query=""):
+    return SimulatedRater(study.get_absolute_url() + query).start()

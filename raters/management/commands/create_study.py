@@ -6,8 +6,15 @@ from django.conf import settings
 
 from modelzoo.management.arguments import user_path
 from modelzoo.management.base import PlainCommand
+from raters.domain.enrolment import entry_path
 from raters.domain.studies import create_study
 from raters.domain.study_files import read_study_file
+
+ADVICE = {
+    "open": "With `serve`, rate at:",
+    "invitations": "`invite_raters` makes its single-use links, which begin:",
+    "prolific": "Give Prolific this as the study's URL:",
+}
 
 
 class Command(PlainCommand):
@@ -17,6 +24,7 @@ class Command(PlainCommand):
         parser.add_argument("file", metavar="FILE.toml", type=user_path)
 
     def handle(self, *, file: Path, **options: Any) -> None:
-        study = create_study(read_study_file(file))
-        self.say(f"Study {study.name} has {study.items.count():,} items. With `serve`, rate at:")
-        self.say(f"{settings.PIXELJURY_URL or settings.LOCAL_URL}{study.get_absolute_url()}")
+        study = create_study(*read_study_file(file))
+        advice = ADVICE[str(study.plan.recruitment)]
+        self.say(f"Study {study.name} has {study.item_count:,} items. {advice}")
+        self.say(f"{settings.PIXELJURY_URL or settings.LOCAL_URL}{entry_path(study)}")

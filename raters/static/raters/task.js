@@ -1,20 +1,21 @@
-// Keys and timing for a task. The form works without any of this.
+// Keys, preloading and timing for a task. The form works without any of this.
 
 const form = document.querySelector("#task");
-const buttons = [...form.querySelectorAll("button")];
-const questions = [...form.querySelectorAll("fieldset")];
+const buttons = [...document.querySelectorAll("#task button")];
+const questions = [...document.querySelectorAll("#task fieldset")];
 let shownAt = null;
 
 async function openOnceImagesShow() {
   for (const button of buttons) button.disabled = true;
   try {
-    await Promise.all([...form.querySelectorAll("img")].map((image) => image.decode()));
+    await Promise.all([...document.querySelectorAll("#task img")].map((image) => image.decode()));
   } catch {
     document.querySelector("#load-failed").hidden = false;
     return;
   }
   for (const button of buttons) button.disabled = false;
   shownAt = performance.now();
+  for (const address of form.getAttribute("data-ahead").split(" ").filter(Boolean)) new Image().src = address;
 }
 
 // The question that has the focus, or else the first one without an answer.
@@ -34,7 +35,7 @@ function moveOnFrom(question) {
 function typeAnswer(key) {
   const question = currentQuestion();
   const options = [...(question?.querySelectorAll("input") ?? [])];
-  const option = options.find((input) => input.value[0] === key.toLowerCase());
+  const option = options.find((input) => input.dataset.key === key.toLowerCase());
   if (option) {
     option.checked = true;
     moveOnFrom(question);
@@ -43,7 +44,10 @@ function typeAnswer(key) {
 
 document.addEventListener("keydown", (event) => {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
-  const button = buttons.find((one) => one.getAttribute("aria-keyshortcuts") === event.key);
+  const button =
+    event.key === "Backspace"
+      ? document.querySelector("#undo button")
+      : buttons.find((one) => one.getAttribute("aria-keyshortcuts") === event.key);
   if (button) event.preventDefault();
   // A key that is held down must not answer the next task too.
   if (event.repeat || shownAt === null) return;
@@ -61,7 +65,7 @@ for (const question of questions) {
 }
 
 form.addEventListener("submit", () => {
-  form.elements.seconds.value = ((performance.now() - shownAt) / 1000).toFixed(3);
+  document.querySelector("[name=seconds]").value = ((performance.now() - shownAt) / 1000).toFixed(3);
 });
 
 // Back may restore a task that is already answered.

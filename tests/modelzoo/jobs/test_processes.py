@@ -20,9 +20,8 @@ ANNOUNCE = "from modelzoo.jobs.broker import announce; announce([1, 1, 1])"
 def outcome(installation):
     """The final tensors, and every row of the run's curves."""
     files = installation.home.glob(f"runs/run/step-{STEPS:08d}-*/*.safetensors")
-    scores = (
-        "list(Run.objects.first().checkpoints.exclude(score=None).order_by('step').values_list('step', 'score'))"
-    )
+    scored = "Run.objects.first().checkpoints.exclude(score=None).order_by('step')"
+    scores = f"list({scored}.values_list('step', 'score'))"
     printed = installation.run("shell", "--verbosity=0", "-c", f"print({scores})")
     return {path.name: path.read_bytes() for path in files}, printed
 

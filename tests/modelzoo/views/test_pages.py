@@ -8,6 +8,8 @@ from PIL import Image
 
 from modelzoo.domain.runs import draft_run, open_run
 from modelzoo.models import Job
+from tests.support.pools import flat_study
+from tests.support.simulated_rater import arrive
 from tests.support.training import train
 
 LINK = re.compile(r'(?:href|src)="(/(?!static|admin)[^"]*)"')
@@ -54,8 +56,11 @@ def test_a_job_is_cancelled_from_its_page_and_retrying_needs_a_broker(dataset, a
 
 
 def test_the_admin_shows_every_record_and_changes_none(zoo, admin_client):
-    for model in apps.get_app_config("modelzoo").get_models():
-        address = f"/admin/modelzoo/{model._meta.model_name}/"
+    arrive(flat_study())
+    for model in (
+        m for app in ("modelzoo", "raters") for m in apps.get_app_config(app).get_models()
+    ):
+        address = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
         assert admin_client.get(address, {"q": "s"}).status_code == 200
         if record := model.objects.first():
             assert admin_client.get(f"{address}{record.pk}/change/").status_code == 200

@@ -1,55 +1,95 @@
-from collections import Counter
+"""Random histories of answers, expiries, undos and exclusions."""
 
 import pytest
 from django.db import transaction
-from django.db.models import F
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from raters.domain import allocation
+from raters.domain import allocation, answering, exclusions
 from raters.domain.answer_tables import answer_table
-from tests.support.pools import flat_study
+from raters.models import Rater
+from tests.support.pools import flat_study, let_holds_lapse
 
 pytestmark = pytest.mark.django_db
 
-ACTIONS = st.sampled_from(["look", "look", "left", "right", "equal", "dawdle"])
+VOTES = ["left", "right", "equal"]
+ACTIONS = st.sampled_from(
+    [*VOTES * 3, "look", "look", "undo", "undo", "lapse", "exclude", "pardon"]
+)
 
 
-def play(study, history):
-    raters = [study.raters.create(key_digest=str(number)) for number in range(5)]
-    open_pages = {}
-    for number, action in history:
-        rater = raters[number]
-        if action == "look":
-            open_pages[rater] = allocation.current_assignment(rater)
-        elif action == "dawdle":
-            rater.assignments.update(assigned_at=F("assigned_at") - 2 * allocation.HOLD)
-        elif open_pages.get(rater):
-            allocation.record_answer(open_pages[rater], {"choice": action}, None)
-    for rater in raters:
-        rater.assignments.update(assigned_at=F("assigned_at") - 2 * allocation.HOLD)
+def fresh(rater):
+    return Rater.objects.select_related("study").get(pk=rater.pk)
 
 
-@pytest.mark.parametrize("raters_per_item", [None, 3])
-def test_any_history_keeps_the_rule_and_can_be_finished(raters_per_item):
-    study = flat_study(2, raters_per_item=raters_per_item)
+def look(rater):
+    return allocation.current_tasks(fresh(rater)).current
 
-    @given(st.lists(st.tuples(st.integers(0, 4), ACTIONS), min_size=15, max_size=40))
+
+def act(rater, action, open_pages):
+    if action == "lapse":
+        let_holds_lapse(rater.assignments)
+        return  # their page stays open, to be answered late
+    if action == "exclude":
+        exclusions.exclude(rater)
+        return
+    if action == "pardon":
+        exclusions.reinstate(rater)
+    elif action == "undo":
+        answering.undo_answer(rater, rater.last_task)
+    elif action in VOTES and open_pages.get(rater):
+        answering.record_answer(rater, open_pages[rater].token, {"choice": action}, None)
+    open_pages[rater] = look(rater)
+
+
+def counted_opinions(study):
+    answers = answer_table(study)
+    assert not answers.duplicated(["item", "rater"]).any()
+    opinions = {number: [] for number in range(1, study.item_count + 1)}
+    for row in answers[answers["counted"]].to_dict("records"):
+        opinions[row["item"]].append(row.get(row["choice"], "equal"))
+    return opinions
+
+
+def allowed(study, said):
+    return study.plan.raters_per_item or 2 + (len(said) >= 2 and said[0] != said[1])
+
+
+def check_the_books(study):
+    study.refresh_from_db()
+    opinions = counted_opinions(study)
+    for item in study.items.filter(purpose="ordinary"):
+        said = opinions[item.number]
+        missing = allowed(study, said) - len(said)
+        assert missing >= 0
+        assert item.closed == (missing == 0)
+        assert item.vacancies == max(0, missing - item.assignments.exclude(expires_at=None).count())
+    assert study.open_items == study.items.filter(closed=False).count()
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"raters_per_item": 3}, {"items_per_rater": 2, "attention_checks": 1}], ids=str
+)
+def test_any_history_keeps_the_rule_and_can_be_finished(keys):
+    study = flat_study(3, **keys)
+
+    @settings(max_examples=25)
+    @given(st.lists(st.tuples(st.integers(0, 3), ACTIONS), min_size=30, max_size=50))
     def check(history):
         with transaction.atomic():
-            play(study, history)
-            for newcomer in range(3):
-                rater = study.raters.create(key_digest=f"new {newcomer}")
-                while assignment := allocation.current_assignment(rater):
-                    allocation.record_answer(assignment, {"choice": "left"}, None)
+            raters = [study.raters.create(number=n, key_digest=str(n)) for n in range(12)]
+            open_pages = {rater: look(rater) for rater in raters[:4]}
+            for step, (number, action) in enumerate(history):
+                act(fresh(raters[number]), action, open_pages)
+                if step % 10 == 9:
+                    check_the_books(study)
 
-            answers = answer_table(study)
-            assert not study.items.filter(closed=False).exists()
-            assert not answers.duplicated(["item", "rater"]).any()
-            for _, rows in answers[answers["counted"]].groupby("item"):
-                said = [row.get(row["choice"], "equal") for _, row in rows.iterrows()]
-                assert len(said) == (raters_per_item or 2 + (said[0] != said[1]))
-            assert Counter(answers["item"]).keys() == {1, 2}
+            let_holds_lapse()
+            for newcomer in raters[4:]:
+                while task := look(newcomer):
+                    answering.record_answer(fresh(newcomer), task.token, {"choice": "left"}, None)
+            check_the_books(study)
+            assert study.open_items == 0
             transaction.set_rollback(True)
 
     check()

@@ -4,9 +4,9 @@ import pytest
 
 from analysis.errors import InputError
 from raters.domain.studies import create_study
-from raters.domain.study_files import StudyDefinition
 from raters.models import Study
-from tests.support.pools import flat_pool
+from tests.support.pools import define_study, flat_pool
+from tests.support.simulated_rater import arrive
 
 pytestmark = pytest.mark.django_db
 
@@ -17,7 +17,7 @@ def pools():
 
 
 def comparison(name="study", pools=("alpha", "beta"), **keys):
-    return create_study(StudyDefinition(name=name, kind="comparison", pools=list(pools), **keys))
+    return define_study(name=name, pools=list(pools), **keys)
 
 
 def pairs(study):
@@ -54,10 +54,45 @@ def test_the_seed_decides_the_items():
     assert pairs(comparison("a")) == pairs(comparison("b")) != pairs(comparison("c", seed=1))
 
 
-def test_the_same_file_again_is_the_same_study():
-    assert comparison() == comparison()
-    with pytest.raises(InputError, match="exists with other settings"):
-        comparison(items=2)
+def test_a_study_can_change_until_it_has_answers():
+    first = comparison()
+    arrive(first)
+    changed = comparison(items=2)
+    assert (changed.token, changed.items.count()) == (first.token, 2)
+
+    arrive(changed).submit(choice="left")
+
+    assert comparison(items=2) == first
+    with pytest.raises(InputError, match="frozen and 'items' cannot change"):
+        comparison(items=3)
+
+
+def test_a_failed_change_leaves_the_study_as_it_was():
+    before = pairs(comparison())
+    with pytest.raises(InputError):
+        comparison(items=99)
+    assert pairs(Study.objects.get()) == before
+
+
+def test_matched_images_share_a_name_and_show_its_prompt():
+    prompts = {str(number): f"prompt <{number}>" for number in range(4)}
+    study = define_study(match_names=True)
+    names = study.items.values_list("first__name", "second__name")
+    assert Counter((a[-5:], b[-5:]) for a, b in names) == {(f"{n}.png",) * 2: 2 for n in range(4)}
+
+    study = create_study(study.plan.model_copy(update={"name": "p", "prompts": "p.csv"}), prompts)
+    rater = arrive(study)
+    assert f"prompt &lt;{dict(rater.shown().values())['alpha'] // 3}&gt;" in rater.page.html
+    with pytest.raises(InputError, match=r"p\.csv has no prompt for"):
+        create_study(study.plan, {"0": "only one"})
+
+
+def test_examples_and_checks_are_never_rated():
+    study = comparison(reference="alpha", attention_checks=2, practice=1)
+    known = {*study.examples.values_list("pk", flat=True)}
+    known |= {*study.items.exclude(purpose="ordinary").values_list("first", flat=True)}
+    rated = {*study.items.filter(purpose="ordinary").values_list("first", flat=True)}
+    assert (len(known), len(rated), known & rated) == (2 + 3, 7, set())
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,17 @@
 import pytest
 
 from analysis.errors import InputError
-from raters.domain.study_files import read_study_file
+from raters.domain.study_files import parse_prompts, read_study_file
 
 CLEAN = 'name = "s"\nkind = "comparison"\npools = ["a", "b"]\nitems_per_rater = 5\n'
+ASKING = CLEAN.replace("comparison", "questionnaire") + '[[question]]\ntext = "Well?"\n'
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "study.toml").write_bytes(text.encode(encoding))
-        return read_study_file(tmp_path / "study.toml")
+        return read_study_file(tmp_path / "study.toml")[0]
 
     return read
 
@@ -39,6 +40,17 @@ def test_a_file_as_people_type_it_reads_like_a_clean_one(read, text):
         (CLEAN.replace("5", "true"), "'items_per_rater' cannot be True"),
         (CLEAN.replace("comparison", "questionnaire"), "needs 'questions'"),
         (CLEAN + 'baseline = "c"', "'c', is not among the 'pools'"),
+        (CLEAN + "least_seconds = 1", r"belongs under \[quality\]"),
+        (CLEAN + "[quality]\npractice = 1", "belongs at the top"),
+        (CLEAN + "[quality]\nexclude = ['peers']", "inflate agreement"),
+        (CLEAN + "[quality]\nexclude = ['fast']", "set 'least_seconds'"),
+        (CLEAN + "[prolific]", "'completion_code' is missing"),
+        (CLEAN + 'recruitment = "prolific"', "go together"),
+        (CLEAN.replace("comparison", "real or generated"), "need a 'reference'"),
+        (ASKING + 'type = "choice"', "'q1' needs from 2 to 21 answers"),
+        (ASKING + 'type = "count"\nexpected = 9', "does not offer the expected '9'"),
+        (ASKING + 'type = "scale"\nhihgest = 7', "Did you mean 'highest'"),
+        (ASKING + 'type = "stars"', r"in \[question\] 1, 'type' cannot be 'stars'"),
         (CLEAN + 'Name = "t"', "one key twice"),
         (CLEAN + "title = " + "[" * 5000, "not valid TOML"),
         (CLEAN + "#" * 1_000_000, "too large"),
@@ -53,3 +65,24 @@ def test_a_broken_file_is_told_why(read, text, message):
 def test_another_encoding_is_named(read):
     with pytest.raises(InputError, match="Save it as UTF-8"):
         read(CLEAN, "utf-16")
+
+
+@pytest.mark.parametrize(
+    ("keys", "answers", "expected"),
+    [
+        ('type = "Yes/No"\nexpected = true', ("yes", "no"), "yes"),
+        ('type = "count"\nhighest = 2\nexpected = 0', ("0", "1", "2"), "0"),
+        ('type = "scale"\nlowest = -1\nhighest = 1', ("-1", "0", "1"), None),
+        ('type = "choice"\noptions = ["Cat", 2]\nexpected = "cat"', ("Cat", "2"), "Cat"),
+    ],
+)
+def test_each_type_of_question(read, keys, answers, expected):
+    [question] = read(ASKING + keys).question
+    assert (question.answers, question.right_answer) == (answers, expected)
+
+
+def test_prompts_are_found_by_name_whatever_its_folder_suffix_and_case():
+    data = "Prompts\r\nFile;Prompt\r\nrun\\A.PNG;un café, noir\r\n\r\nv1.5;b\r\n".encode("cp1252")
+    assert parse_prompts(data, "p.csv") == {"a": "un café, noir", "v1.5": "b"}
+    with pytest.raises(InputError, match="line 3: 'a' has another prompt"):
+        parse_prompts(b"name,prompt\na.png,x\na,y", "p.csv")

@@ -1,8 +1,12 @@
+import re
+
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from modelzoo.models import PoolImage
+from raters.models import Rater, Study
 from tests.support.pools import flat_study
-from tests.support.simulated_rater import SimulatedRater
+from tests.support.simulated_rater import Page, SimulatedRater
 
 pytestmark = pytest.mark.django_db
 
@@ -10,6 +14,9 @@ pytestmark = pytest.mark.django_db
 def test_every_researchers_page_needs_a_login(client, admin_client):
     flat_study()
     pages = ["/results/", "/results/study/", "/results/study/answers.csv", "/pools/alpha/"]
+    pages += [
+        f"/results/study/{page}" for page in ("raters/", "items/", "preview/0/", "items/1/left.png")
+    ]
     for page in [*pages, f"/pool-images/{PoolImage.objects.first().pk}.png"]:
         assert client.get(page).url.startswith("/login/")
         assert admin_client.get(page).status_code == 200
@@ -32,3 +39,58 @@ def test_a_questionnaires_first_answer_shows_in_the_tallies(admin_client):
     study = flat_study(kind="questionnaire", pools=["alpha"], questions="rgb-occluded")
     SimulatedRater(study.get_absolute_url()).start().submit(shapes=3, digits=1, one_of_each="no")
     assert admin_client.get("/results/study/").text.count("1 (100%)") == 3
+
+
+def test_a_preview_goes_all_the_way_and_records_nothing(admin_client):
+    flat_study(reference="real", practice=1, attention_checks=1, colour_check=True)
+    response, headings = admin_client.get("/results/study/preview/0/"), []
+    while (page := Page(response.text)).forms:
+        assert "nothing is recorded" in page.html
+        for source in re.findall(r'<img[^>]* src="([^"]+)"', page.html):
+            assert admin_client.get(source)["Content-Type"] == "image/png"
+        headings.append(re.search("<h1.*?>(.*?)<", page.html)[1])
+        answer = {"choice": "right"} if 'name="choice"' in page.html else {}
+        response = admin_client.post(page.forms[0][0], answer, follow=True)
+    assert headings[2:5] == ["A quick colour check", "Which image looks better?", "Not quite"]
+    assert len(headings) == 5 + 3 + 1
+    assert not Rater.objects.exists()
+
+
+def test_the_most_disputed_item_comes_first(admin_client):
+    study = flat_study(3)
+    for liking in (["alpha"] * 3, ["alpha", "beta", "alpha"]):
+        rater = SimulatedRater(study.get_absolute_url()).start()
+        for pool in liking:
+            rater.prefer(pool)
+    [first, *_] = admin_client.get("/results/study/items/").context["disputes"]
+    assert (first.item.number, first.disagreement) == (2, 1)
+    assert first.answers == {"choice": [("r001", "alpha"), ("r002", "beta")]}
+
+
+def test_a_study_is_made_and_steered_from_its_pages(admin_client):
+    flat_study()
+    form = {"name": "new", "kind": "comparison", "pools": ["alpha", "beta"]}
+    form |= {"recruitment": "invitations", "more": "itms = 2"}
+    assert "Did you mean &#x27;items&#x27;" in admin_client.post("/new-study/", form).text
+    prompts = SimpleUploadedFile("p.csv", b"name,prompt\n0,a\n1,b\n2,c")
+    admin_client.post("/new-study/", form | {"more": "items = 2", "prompts": prompts})
+
+    admin_client.post("/results/new/invitations/", {"count": 2})
+    admin_client.post("/results/new/status/", {"status": "paused"})
+
+    study = Study.objects.get(name="new")
+    assert (study.item_count, study.status) == (2, "paused")
+    assert study.items.first().prompt in "abc"
+    assert admin_client.get("/results/new/invitations.csv").text.count("?invitation=") == 2
+
+
+def test_a_rater_is_excluded_reinstated_and_erased_from_the_page(admin_client):
+    SimulatedRater(flat_study().get_absolute_url()).start().submit(choice="left")
+
+    def post(action, **data):
+        return admin_client.post(f"/results/study/raters/{action}/", data, follow=True).text
+
+    assert "excluded (researcher)" in post("r001/exclude")
+    assert "excluded (researcher)" not in post("r001/reinstate")
+    assert "Tick the box" in post("erase", rater="r001")
+    assert "Nobody has come yet" in post("erase", rater="r001", sure="yes")

@@ -1,0 +1,9 @@
+from modelzoo.admin import show
+from raters import models
+
+show(models.Study, "name status item_count open_items created_at", "name")
+show(models.Item, "study number purpose closed", "study__name", list_filter=["purpose", "closed"])
+show(models.Rater, "study number answered outcome exclusion", "study__name", exclude=["key_digest"])
+show(models.Assignment, "item rater state values seconds", "study__name", list_filter=["state"])
+show(models.UndoneAnswer, "assignment values undone_at", "assignment__study__name")
+show(models.Invitation, "study rater", "study__name")

@@ -1,0 +1,119 @@
+"""All that a study file can say. Each key is described in docs/studies.md."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from raters import wording
+from raters.presets import PRESETS
+from raters.questions import REAL_OR_GENERATED, WHICH_IS_BETTER, Line, Question, Word
+
+MOST_ITEMS = 1_000_000
+COMPARISON, QUESTIONNAIRE, TRIALS = KINDS = ("comparison", "questionnaire", "real-or-generated")
+
+PoolName = Annotated[str, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
+Count = Annotated[int, Field(strict=True, ge=1, le=MOST_ITEMS)]
+Few = Annotated[int, Field(strict=True, ge=0, le=50)]
+Text = Annotated[str, Field(min_length=1, max_length=20_000, pattern=r"^[^\x00]*$")]
+Code = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Minutes = Annotated[float, Field(strict=True, gt=0, le=1440)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
+
+
+class Quality(Section):
+    most_failed_checks: Few = 1
+    least_seconds: Annotated[float, Field(strict=True, ge=0, le=3600)] = 0
+    most_one_side: Annotated[float, Field(strict=True, gt=0.5, le=1)] = 0.9
+    peer_deviations: Annotated[float, Field(strict=True, gt=0, le=100)] = 3
+    exclude: list[Annotated[Literal["checks", "fast", "one-side", "colour"], Word]] = []
+
+    @field_validator("exclude", mode="before")
+    @classmethod
+    def _spares_dissent(cls, flags: Any) -> Any:
+        flags = [flags] if isinstance(flags, str) else flags
+        if isinstance(flags, list) and "peers" in flags:
+            raise ValueError("'peers' is advice only: excluding on it would inflate agreement")
+        return flags
+
+
+class Prolific(Section):
+    completion_code: Code
+    declined_code: Code | None = None
+    failed_code: Code | None = None
+    unsuitable_code: Code | None = None
+    no_work_code: Code | None = None
+    wait_minutes: Minutes = 5
+    bonus_per_answer: Annotated[float, Field(strict=True, ge=0, le=100)] = 0
+    bonus_after: Annotated[int, Field(strict=True, ge=0, le=MOST_ITEMS)] = 0
+
+
+class StudyDefinition(Section):
+    name: str
+    kind: Annotated[Literal["comparison", "questionnaire", "real-or-generated"], Word]
+    pools: Annotated[list[PoolName], Field(min_length=1, max_length=100)]
+    baseline: PoolName | None = None
+    reference: PoolName | None = None
+    match_names: bool = False
+    prompts: str | None = None
+    items: Count | None = None
+    seed: Annotated[int, Field(strict=True, ge=0, le=2**32)] = 0
+
+    questions: Annotated[str | None, Word] = None
+    question: Annotated[list[Question], Field(max_length=50)] = []
+    ask: Line | None = None
+    title: Line | None = None
+    consent: Text | None = None
+    instructions: Text | None = None
+    examples: Few = 8
+    practice: Few = 0
+    attention_checks: Few = 0
+    colour_check: bool | None = None
+    least_screen_width: Annotated[int, Field(strict=True, ge=0, le=4000)] = 0
+
+    raters_per_item: Annotated[int, Field(strict=True, ge=1, le=1000)] | None = None
+    items_per_rater: Count | None = None
+    hold_minutes: Minutes = 5
+    recruitment: Annotated[Literal["open", "invitations", "prolific"] | None, Word] = None
+    prolific: Prolific | None = None
+    quality: Quality = Quality()
+
+    def resolved(self) -> Self:
+        """With every default written out, so that a later version cannot reword a live study."""
+        if self.kind == QUESTIONNAIRE:
+            asked = [*PRESETS.get(self.questions or "", ()), *self.question]
+        else:
+            question = WHICH_IS_BETTER if self.kind == COMPARISON else REAL_OR_GENERATED
+            asked = [question.model_copy(update={"text": self.ask or question.text})]
+        colour = any(question.colour for question in asked)
+        defaults = {
+            "title": wording.TITLES[self.kind],
+            "consent": wording.CONSENT,
+            "instructions": wording.INSTRUCTIONS[self.kind],
+            "colour_check": colour,
+            "recruitment": "prolific" if self.prolific else "open",
+        }
+        unset = {key: value for key, value in defaults.items() if getattr(self, key) is None}
+        return self.model_copy(update=unset | {"question": asked, "questions": None})
+
+    @field_validator("pools", mode="before")
+    @classmethod
+    def _one_pool_is_a_list(cls, pools: Any) -> Any:
+        return [pools] if isinstance(pools, str) else pools
+
+    @model_validator(mode="before")
+    @classmethod
+    def _number_the_questions(cls, data: Any) -> Any:
+        data = dict(data)
+        if isinstance(data.get("questions"), list) and "question" not in data:
+            data["question"] = data.pop("questions")
+        if isinstance(data.get("question"), dict):
+            data["question"] = [data["question"]]
+        if isinstance(data.get("question"), list):
+            data["question"] = [
+                {"key": f"q{number}"} | one if isinstance(one, dict) else one
+                for number, one in enumerate(data["question"], start=1)
+            ]
+        return data

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from modelzoo.management.arguments import user_path
+from modelzoo.management.base import PlainCommand
+from modelzoo.outputs import output_folder
+from raters.domain.prolific import PROLIFIC_FILES, prolific_file
+from raters.models import Study
+
+
+class Command(PlainCommand):
+    help = "Write the bonus file, and the key from pseudonyms to Prolific ids. Publish neither."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("--out", type=user_path, metavar="DIR", required=True)
+
+    def handle(self, *, study: str, out: Path, **options: Any) -> None:
+        with output_folder(out) as folder:
+            for name in PROLIFIC_FILES:
+                (folder / name).write_bytes(prolific_file(Study.objects.named(study), name))
+        self.say("\n".join(f"Wrote {out / name}" for name in PROLIFIC_FILES))

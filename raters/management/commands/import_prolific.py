@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from analysis.csv_files import read_bytes
+from modelzoo.management.arguments import user_path
+from modelzoo.management.base import PlainCommand
+from raters.domain.prolific import import_submissions
+from raters.models import Study
+
+
+class Command(PlainCommand):
+    help = "Read Prolific's demographic export, and void the answers of those who withdrew."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("file", metavar="FILE.csv", type=user_path)
+
+    def handle(self, *, study: str, file: Path, **options: Any) -> None:
+        self.say(import_submissions(Study.objects.named(study), read_bytes(file), str(file)))

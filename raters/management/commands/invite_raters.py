@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+
+from modelzoo.management.arguments import whole_number
+from modelzoo.management.base import PlainCommand
+from raters.domain.enrolment import MOST_INVITATIONS_AT_ONCE, invite
+from raters.models import Study
+
+
+class Command(PlainCommand):
+    help = "Print new single-use links to a study, one a line."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("--count", type=whole_number(1, MOST_INVITATIONS_AT_ONCE), default=1)
+
+    def handle(self, *, study: str, count: int, **options: Any) -> None:
+        for invitation in invite(Study.objects.named(study), count):
+            self.say((settings.PIXELJURY_URL or settings.LOCAL_URL) + invitation.get_absolute_url())

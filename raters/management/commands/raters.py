@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from analysis.errors import InputError
+from modelzoo.management.base import PlainCommand
+from raters.domain import exclusions
+from raters.domain.answer_tables import answer_table
+from raters.domain.rater_tables import rater_table
+from raters.models import Study
+
+SHOWN = [
+    "rater",
+    "answers",
+    "median_seconds",
+    "peer_agreement",
+    "failed_checks",
+    "flags",
+    "exclusion",
+]
+
+
+class Command(PlainCommand):
+    help = "List a study's raters with their flags, or exclude, reinstate or erase some."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="STUDY")
+        actions = ("exclude", "reinstate", "erase")
+        parser.add_argument("action", nargs="?", type=str.lower, choices=actions)
+        parser.add_argument("names", metavar="RATER", nargs="*", help="r007, or a Prolific id")
+        parser.add_argument("--note", default="", help="why they are excluded")
+        parser.add_argument("--yes", action="store_true", help="confirm an erasure")
+
+    def handle(self, *, action: str | None, names: list[str], **options: Any) -> None:
+        study = Study.objects.named(options["study"])
+        if action is None:
+            self.table(SHOWN, rater_table(study, answer_table(study))[SHOWN].to_numpy().tolist())
+            return
+        raters = [exclusions.find_rater(study, name) for name in names]
+        if not raters:
+            raise InputError(f"Say whom to {action}.")
+        if action == "erase" and (len(raters) > 1 or not options["yes"]):
+            raise InputError("Erasing deletes answers for good. Name one rater, and add --yes.")
+        for rater in raters:
+            if action == "exclude":
+                exclusions.exclude(rater, options["note"])
+            elif action == "reinstate":
+                exclusions.reinstate(rater)
+            else:
+                exclusions.erase(rater)
+            self.say(f"{rater} is {action}d. Open items: {study.open_items:,}")

@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from modelzoo.management.base import PlainCommand
+from raters.domain.studies import set_status
+from raters.models import Study
+
+ACTIONS = {"open": Study.Status.OPEN, "pause": Study.Status.PAUSED, "close": Study.Status.CLOSED}
+
+
+class Command(PlainCommand):
+    help = "Show how far a study has come, or pause, close or open it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="STUDY")
+        parser.add_argument("action", nargs="?", type=str.lower, choices=ACTIONS)
+
+    def handle(self, *, name: str, action: str | None, **options: Any) -> None:
+        study = Study.objects.named(name)
+        if action:
+            set_status(study, ACTIONS[action])
+        self.say(
+            f"Study {study.name} is {study.status}. {study.closed_items:,} of its "
+            f"{study.item_count:,} items are closed, and {study.raters.count():,} raters have come."
+        )

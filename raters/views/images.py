@@ -1,0 +1,87 @@
+"""The images that a rater may see: their task, the next one, examples and plates."""
+
+from datetime import timedelta
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_safe
+
+from modelzoo.domain.pools import image_path
+from modelzoo.models import PoolImage
+from raters import identity
+from raters.domain import colour_vision
+from raters.domain.blinding import blind_png
+from raters.models import Assignment, Item, Rater, Study
+from raters.views.screens import sides
+
+# Long enough for a preloaded image to be there when its task comes.
+KEPT_IN_BROWSER = timedelta(minutes=10)
+
+State = Assignment.State
+
+
+def png_response(png: bytes) -> HttpResponse:
+    caching = f"private, max-age={KEPT_IN_BROWSER.seconds}"
+    return HttpResponse(png, content_type="image/png", headers={"Cache-Control": caching})
+
+
+def item_image(study: Study, item: Item, side: str, swapped: bool = False) -> HttpResponse:
+    if side not in sides(study):
+        raise Http404
+    is_last = side == "single" or (side == "right") != swapped
+    image = PoolImage.objects.select_related("pool").get(
+        pk=(item.second_id or item.first_id) if is_last else item.first_id
+    )
+    return png_response(blind_png(image_path(image), study.frame, item.damaged and is_last))
+
+
+def example_image(study: Study, number: int) -> HttpResponse:
+    if number >= study.plan.examples:
+        raise Http404
+    for image in study.examples.order_by("pk")[number : number + 1]:
+        return png_response(blind_png(image_path(image), study.frame))
+    raise Http404
+
+
+def plate_image(digits: list[str], number: int) -> HttpResponse:
+    if number >= len(digits):
+        raise Http404
+    return HttpResponse(
+        colour_vision.plate_png(number, digits[number]),
+        content_type="image/png",
+        headers={"Cache-Control": "no-store"},
+    )
+
+
+@login_not_required
+@require_safe
+def task_image(request: HttpRequest, token: str, task: str, side: str) -> HttpResponse:
+    rater = _rater(request, token)
+    assignment = Assignment.objects.select_related("item").filter(token=task).first()
+    if assignment is None or assignment.rater_id != rater.pk:
+        raise Http404
+    live = assignment.expires_at and assignment.expires_at > timezone.now()
+    if not (
+        live or assignment.state == State.HELD or (rater.reviewing and rater.last_task == task)
+    ):
+        raise Http404
+    return item_image(rater.study, assignment.item, side, assignment.swapped)
+
+
+@login_not_required
+@require_safe
+def example(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    return example_image(_rater(request, token).study, number)
+
+
+@login_not_required
+@require_safe
+def plate(request: HttpRequest, token: str, number: int) -> HttpResponse:
+    return plate_image(colour_vision.digits_for(_rater(request, token)), number)
+
+
+def _rater(request: HttpRequest, token: str) -> Rater:
+    if rater := identity.find_rater(request, token):
+        return rater
+    raise Http404

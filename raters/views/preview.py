@@ -1,0 +1,69 @@
+"""A researcher's walk through a study. Nothing is recorded."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from raters.domain.journey import Progress
+from raters.models import Item, Rater, Study
+from raters.views import images, screens
+
+ITEMS_SHOWN = 5
+PLATE_DIGITS = ["5", "3", "8"]
+
+
+@never_cache
+def step(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    study = get_object_or_404(Study, name=name)
+    plan = study.plan
+    known = list(study.items.filter(number__gt=study.item_count).order_by("number"))
+    ordinary = list(study.items.filter(number__lte=min(ITEMS_SHOWN, study.item_count)))
+    tasks = [*ordinary, *known[plan.practice :][:1]]
+    pages = ["consent", "instructions", *["colour"] * bool(plan.colour_check)]
+    steps: list[str | Item] = [*pages, *known[: plan.practice], *tasks]
+    if number >= len(steps):
+        return screens.farewell(request, study, Rater.Outcome.FINISHED, preview=True)
+
+    this, following = steps[number], reverse("preview", args=[name, number + 1])
+    end = reverse("preview", args=[name, len(steps)])
+    context: dict[str, Any] = {"preview": True, "action": request.path, "home": request.path}
+    if isinstance(this, str):
+        if request.method == "POST":
+            return redirect(following)
+        if this == "colour":
+            plates = [reverse("preview-plate", args=[n]) for n in range(len(PLATE_DIGITS))]
+            return screens.colour_page(request, study, plates=plates, **context)
+        examples = [reverse("study-example", args=[name, n]) for n in range(study.examples.count())]
+        return screens.show(
+            request, this, study, examples=examples, decline=end, too_small=end, **context
+        )
+
+    context["images"] = {
+        side: reverse("item-image", args=[name, this.number, side]) for side in screens.sides(study)
+    }
+    practice = this.purpose == Item.Purpose.PRACTICE
+    if request.method == "POST":
+        if not (practice and (values := screens.posted_answer(study, request.POST))):
+            return redirect(following)
+        return screens.feedback_page(request, study, this, values, False, **context)
+    group = known[: plan.practice] if practice else tasks
+    progress = Progress(group.index(this), len(group))
+    return screens.task_page(request, study, this, practice=practice, progress=progress, **context)
+
+
+@never_cache
+def item_image(request: HttpRequest, name: str, number: int, side: str) -> HttpResponse:
+    study = get_object_or_404(Study, name=name)
+    return images.item_image(study, get_object_or_404(study.items, number=number), side)
+
+
+@never_cache
+def example(request: HttpRequest, name: str, number: int) -> HttpResponse:
+    return images.example_image(get_object_or_404(Study, name=name), number)
+
+
+def plate(request: HttpRequest, number: int) -> HttpResponse:
+    return images.plate_image(PLATE_DIGITS, number)

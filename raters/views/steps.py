@@ -1,0 +1,162 @@
+"""The rater's way. One address always shows the current step, and every post leads back to it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from raters import identity
+from raters.domain import answering, colour_vision, journey
+from raters.domain.allocation import Tasks, current_tasks
+from raters.models import Assignment, Item, Rater, Study
+from raters.views import entry, screens
+
+Stage = Rater.Stage
+
+
+@login_not_required
+@never_cache
+@require_safe
+def current_step(request: HttpRequest, token: str) -> HttpResponse:
+    rater = identity.find_rater(request, token)
+    if rater is None or entry.is_someone_else(request, rater):
+        return entry.welcome(request, get_object_or_404(Study, token=token))
+    study, home = rater.study, request.path
+    if rater.outcome or rater.exclusion or study.status != Study.Status.OPEN:
+        return _without_a_task(request, rater)
+    if rater.stage == Stage.INSTRUCTIONS:
+        examples = [f"{home}examples/{number}.png" for number in range(study.examples.count())]
+        return screens.show(
+            request, "instructions", study, action=f"{home}read/", examples=examples
+        )
+    if rater.stage == Stage.COLOUR:
+        plates = [f"{home}plates/{number}.png" for number in range(len(colour_vision.PLATES))]
+        return screens.colour_page(request, study, action=f"{home}colour/", plates=plates)
+    if rater.reviewing:
+        return _feedback(request, rater)
+    tasks = current_tasks(rater)
+    return _task(request, rater, tasks) if tasks.current else _without_a_task(request, rater)
+
+
+def step(act: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
+    """A post by a known rater. Unless it has a page to show, it leads to their current step."""
+
+    @login_not_required
+    @never_cache
+    @wraps(act)
+    def view(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
+        rater = identity.find_rater(request, token) if request.method == "POST" else None
+        page = act(request, rater, **arguments) if rater else None
+        return page or HttpResponseRedirect(reverse("rate", args=[token]))
+
+    return view
+
+
+@step
+def read(request: HttpRequest, rater: Rater) -> None:
+    journey.finish_reading(rater)
+
+
+@step
+def colour(request: HttpRequest, rater: Rater) -> None:
+    seen = [request.POST.get(f"plate{number}", "") for number in range(len(colour_vision.PLATES))]
+    if all(seen):
+        journey.finish_colour_check(rater, seen)
+
+
+@step
+def answer(request: HttpRequest, rater: Rater, task: str) -> HttpResponse | None:
+    if values := screens.posted_answer(rater.study, request.POST):
+        answering.record_answer(rater, task, values, _seconds(request))
+        return None
+    assignment = answering.answerable(rater, task)
+    return _task(request, rater, Tasks(assignment), refused=request.POST) if assignment else None
+
+
+@step
+def undo(request: HttpRequest, rater: Rater, task: str) -> None:
+    answering.undo_answer(rater, task)
+
+
+@step
+def reviewed(request: HttpRequest, rater: Rater, task: str) -> None:
+    journey.finish_review(rater, task)
+
+
+@step
+def unsuitable(request: HttpRequest, rater: Rater) -> None:
+    journey.leave(rater, Rater.Outcome.UNSUITABLE)
+
+
+def _task(request: HttpRequest, rater: Rater, tasks: Tasks, refused: Any = None) -> HttpResponse:
+    study, home = rater.study, rater.study.get_absolute_url()
+    current, ahead = tasks
+    assert current is not None
+    practice = current.item.purpose == Item.Purpose.PRACTICE
+    progress = (
+        journey.Progress(rater.practised, study.plan.practice)
+        if practice
+        else journey.progress(rater)
+    )
+    return screens.task_page(
+        request,
+        study,
+        current.item,
+        refused,
+        home=home,
+        action=f"{home}tasks/{current.token}/",
+        images=_images(study, home, current),
+        ahead=" ".join(_images(study, home, ahead).values()) if ahead else "",
+        undo=_undo_address(rater, home),
+        practice=practice,
+        progress=progress,
+    )
+
+
+def _feedback(request: HttpRequest, rater: Rater) -> HttpResponse:
+    task, home = rater.assignments.get(token=rater.last_task), request.path
+    return screens.feedback_page(
+        request,
+        rater.study,
+        task.item,
+        task.values or {},
+        task.swapped,
+        action=f"{home}tasks/{task.token}/reviewed/",
+        images=_images(rater.study, home, task),
+        last=rater.practised == rater.study.plan.practice,
+    )
+
+
+def _without_a_task(request: HttpRequest, rater: Rater) -> HttpResponse:
+    waiting = journey.must_wait(rater)
+    context: dict[str, Any] = {
+        "answered": rater.answered + rater.checked,
+        "undo": _undo_address(rater, request.path),
+    }
+    if waiting:
+        return screens.show(request, "waiting", rater.study, **context)
+    outcome = rater.outcome or (Rater.Outcome.FINISHED if rater.answered else Rater.Outcome.NO_WORK)
+    return screens.farewell(request, rater.study, outcome, **context)
+
+
+def _images(study: Study, home: str, task: Assignment) -> dict[str, str]:
+    return {side: f"{home}tasks/{task.token}/{side}.png" for side in screens.sides(study)}
+
+
+def _undo_address(rater: Rater, home: str) -> str:
+    return f"{home}tasks/{rater.last_task}/undo/" if answering.undoable(rater) else ""
+
+
+def _seconds(request: HttpRequest) -> float | None:
+    """The browser's own timing. A bad one must not lose the vote."""
+    try:
+        seconds = float(request.POST.get("seconds", ""))
+    except ValueError:
+        return None
+    return seconds if seconds >= 0 else None

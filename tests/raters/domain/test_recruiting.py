@@ -1,0 +1,171 @@
+import csv
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.test import Client
+
+from analysis.errors import InputError
+from analysis.spreadsheets import to_csv
+from raters.domain import exclusions
+from raters.domain.enrolment import invite
+from raters.domain.exports import study_results
+from raters.domain.prolific import import_submissions, prolific_file
+from raters.models import Rater
+from tests.support.pools import flat_study
+from tests.support.simulated_rater import SimulatedRater, arrive
+
+pytestmark = pytest.mark.django_db
+
+CODES = {"completion_code": "DONE", "declined_code": "NO", "failed_code": "FAIL"}
+CODES |= {"unsuitable_code": "DEVICE", "no_work_code": "IDLE"}
+LINK = "https://app.prolific.com/submissions/complete?cc="
+
+
+def query(participant="pid1", session="sid1"):
+    return f"?PROLIFIC_PID={participant}&STUDY_ID=study1&SESSION_ID={session}"
+
+
+def export(*rows):
+    return "\n".join(["Submission id,Participant id,Status,Age", *rows]).encode()
+
+
+def test_an_invitation_admits_one_browser_and_survives_being_looked_at():
+    study = flat_study(recruitment="invitations")
+    link = invite(study, 1)[0].get_absolute_url()
+    SimulatedRater(link)
+    rater = SimulatedRater(link).start()
+
+    assert rater.reload().images
+    for refused in (link, link[:-1], study.get_absolute_url()):
+        assert Client().get(refused).status_code == 403
+
+
+def test_the_cookie_is_kept_on_entry_from_another_site():
+    cookie = Client().get(flat_study().get_absolute_url()).cookies["pixeljury_rater"]
+    assert (cookie["samesite"], cookie["httponly"]) == ("Lax", True)
+
+
+@pytest.mark.parametrize(
+    "bad", ["", "?PROLIFIC_PID=pid1", query("{{%PROLIFIC_PID%}}"), query("=1")]
+)
+def test_a_prolific_link_must_be_whole(bad):
+    response = Client().get(flat_study(prolific=CODES).get_absolute_url() + bad)
+    assert (response.status_code, "from Prolific" in response.text) == (403, True)
+
+
+def test_a_participants_id_alone_does_not_open_their_session():
+    study = flat_study(prolific=CODES)
+    victim = arrive(study, query())
+    victim.submit(choice="left")
+
+    stranger = arrive(study, query(session="guess"))
+
+    assert "1 of 3" in stranger.page.html
+    assert stranger.get(victim.page.images["left"]).status_code == 404
+    assert "2 of 3" in victim.reload().html
+    import_submissions(study, export("sid1,pid1,ACTIVE,30"), "export.csv")
+    assert study_results(study)["raters.csv"]["exclusion"].tolist() == ["", "unknown submission"]
+
+
+def test_a_participants_own_link_carries_on_in_another_browser():
+    study = flat_study(prolific=CODES)
+    arrive(study, query()).submit(choice="left")
+    assert "2 of 3" in arrive(study, query()).page.html
+    assert Rater.objects.count() == 1
+
+
+def test_two_participants_in_one_browser_stay_apart():
+    study = flat_study(prolific=CODES)
+    browser = arrive(study, query())
+    browser.submit(choice="left")
+    browser.link = study.get_absolute_url() + query("pid2", "sid2")
+    browser.reload()
+    browser.start().submit(choice="left")
+    assert list(Rater.objects.values_list("answered", flat=True)) == [1, 1]
+
+
+def test_each_way_of_leaving_has_its_code():
+    keys = {"attention_checks": 1, "quality": {"most_failed_checks": 0, "exclude": "checks"}}
+    study = flat_study(1, prolific=CODES, least_screen_width=800, **keys)
+
+    def visitor(name):
+        return SimulatedRater(study.get_absolute_url() + query(name, name))
+
+    small, unwilling = visitor("small"), visitor("unwilling")
+    assert LINK + "DEVICE" in small.post(small.page, 1).text
+    assert LINK + "NO" in unwilling.post(unwilling.page, 2).text
+    assert not Rater.objects.exists()
+
+    careless, careful = visitor("careless").start(), visitor("careful").start()
+    for _ in range(2):
+        careless.submit(choice="equal")
+        careful.prefer("alpha")
+    assert LINK + "FAIL" in careless.page.html
+    assert LINK + "DONE" in careful.page.html
+
+
+def test_a_wait_is_bounded_and_paid():
+    study = flat_study(1, prolific=CODES, raters_per_item=1)
+    arrive(study, query())
+    waiting = arrive(study, query("pid2", "sid2"))
+    assert LINK not in waiting.reload().html
+    Rater.objects.update(waiting_since=F("waiting_since") - timedelta(minutes=5))
+    assert LINK + "IDLE" in waiting.reload().html
+
+
+def test_prolifics_export_voids_those_who_withdrew_and_leaves_no_demographics(real_ratings):
+    path = real_ratings / "prolific_export_example.csv"
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    study = flat_study(1, prolific=CODES, raters_per_item=len(rows))
+    for row in rows:
+        arrive(study, query(row["Participant id"], row["Submission id"])).submit(choice="left")
+
+    import_submissions(study, path.read_bytes(), path.name)
+
+    results = study_results(study)
+    withdrew = [row["Status"] == "RETURNED" or row["Age"] == "CONSENT_REVOKED" for row in rows]
+    assert 0 < sum(withdrew) < len(rows)
+    assert (results["answers.csv"]["reason"] == "withdrawn").tolist() == withdrew
+    assert study.items.get().vacancies == sum(withdrew)
+    assert "United" not in str(list(Rater.objects.values()))
+    assert rows[0]["Participant id"].encode() not in b"".join(map(to_csv, results.values()))
+
+
+def test_a_later_export_can_undo_a_return_but_not_revoked_consent():
+    study = flat_study(prolific=CODES)
+    for name in "ab":
+        arrive(study, query(name, name)).submit(choice="left")
+    import_submissions(study, export("a,a,returned,1", "b,b,APPROVED,CONSENT_REVOKED"), "x")
+    import_submissions(study, export("a,a,APPROVED,1", "b,b,APPROVED,1"), "x")
+    assert study_results(study)["answers.csv"]["counted"].tolist() == [True, False]
+    with pytest.raises(InputError, match="revoked their consent"):
+        exclusions.reinstate(exclusions.find_rater(study, "b"))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (export("sid1,pid1,RETURNED,1", "b,b,GONE,1"), "line 3: 'GONE' is no status"),
+        (export("x,y,APPROVED,1"), "No submission in x is one of"),
+        (b"Participant id,Status\na,b", "no column 'submission_id'"),
+    ],
+)
+def test_a_wrong_export_changes_nothing(data, message):
+    study = flat_study(prolific=CODES)
+    arrive(study, query())
+    with pytest.raises(InputError, match=message):
+        import_submissions(study, data, "x")
+    assert not Rater.objects.get().exclusion
+
+
+def test_bonuses_pay_for_work_once_each_whether_or_not_it_is_used():
+    bonus = {"bonus_per_answer": 0.075, "bonus_after": 1}
+    study = flat_study(4, prolific=CODES | bonus, raters_per_item=9)
+    for ticket, count in ((query("a", "1"), 4), (query("b", "2"), 1), (query("a", "3"), 2)):
+        rater = arrive(study, ticket)
+        for _ in range(count):
+            rater.submit(choice="left")
+    exclusions.exclude(exclusions.find_rater(study, "r001"))
+    assert prolific_file(study, "bonuses.txt") == b"a,0.23\n"
+    assert prolific_file(study, "prolific-ids.csv").splitlines()[2] == b"r002,b,2"
