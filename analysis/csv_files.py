@@ -1,29 +1,29 @@
 """Read a CSV file as people save it: any common separator, a title above, blank rows, any case."""
 
 import csv
-import io
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from analysis.errors import InputError
 
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = ["utf-8", "windows-1252"]  # in this order, unless there is a byte-order mark
 MOST_LINES_ABOVE_HEADER = 50
 LARGEST_FILE_BYTES = 1_000_000_000
 ROWS_A_CHUNK = 20_000
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 
 Row = tuple[int, list[str]]  # the line on which it ends, and its cells
 
 
 def column_name(text: str) -> str:
-    """ "Participant ID" and "participant_id" are one name."""
+    """Case, spaces and dashes do not tell columns apart."""
     return re.sub(r"[\s_-]+", "_", text.strip().lstrip("\ufeff").casefold())
 
 
@@ -44,10 +44,10 @@ def read_csv(
     hint: str = "",
 ) -> pd.DataFrame:
     """Stripped text cells, indexed by line. The header is the first row with a layout's columns."""
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise InputError(f"{name} is not text. Save it as CSV, in UTF-8.")
-    header, rows = _find_header(lambda: _lines(data, decoded.encoding), name, layouts, hint)
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{name} is a workbook or a zip, not text. Save it as CSV.")
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup or ""
+    header, rows = _find_header((line[0] for line in LINE.finditer(text)), name, layouts, hint)
     kept = [place for place, column in enumerate(header) if column and wanted(column)]
     if twice := [header[place] for place in kept if header.count(header[place]) > 1]:
         raise InputError(f"{name} has two columns called {twice[0]!r}.")
@@ -63,17 +63,10 @@ def read_csv(
     return pd.DataFrame(columns, index=lines, dtype=object)
 
 
-def _lines(data: bytes, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data.removeprefix(b"\xef\xbb\xbf")), encoding, newline="")
-
-
 def _find_header(
-    open_lines: Callable[[], io.TextIOWrapper],
-    name: str,
-    layouts: Collection[Collection[str]],
-    hint: str,
+    lines: Iterator[str], name: str, layouts: Collection[Collection[str]], hint: str
 ) -> tuple[list[str], Iterator[Row]]:
-    lines, lacking = open_lines(), []
+    lacking = []
     for number, line in enumerate(islice(lines, MOST_LINES_ABOVE_HEADER), start=1):
         for separator in SEPARATORS:
             _, cells = next(_rows(iter([line]), separator, number - 1, name, strict=False))

@@ -1,19 +1,22 @@
 """The site on a production server."""
 
 import ipaddress
+import multiprocessing
+import os
+import signal
 import socket
+import time
 from argparse import ArgumentParser
+from contextlib import suppress
 
-import waitress
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.db import connections
 
 from analysis.errors import InputError
+from evalsite.web_process import answer_requests
 from modelzoo.management.arguments import whole_number
 
-THREADS = 8
-MOST_CONNECTIONS = 1000
-LARGEST_REQUEST_BYTES = 20_000_000
+MOST_PROCESSES = 4
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
@@ -42,17 +45,15 @@ def site_url(listener: socket.socket) -> str:
 
 
 def serve(listener: socket.socket) -> None:
-    """Answer requests until Ctrl-C."""
+    """Answer requests until Ctrl-C, in a process for each core. One that dies is replaced."""
     opened_up = not ipaddress.ip_address(listener.getsockname()[0]).is_loopback
-    if opened_up and not settings.PIXELJURY_URL:
-        # Nobody has said by which name raters know this machine.
-        settings.ALLOWED_HOSTS = ["*"]
-    waitress.serve(
-        get_wsgi_application(),
-        sockets=[listener],
-        url_scheme="https" if settings.SECURE_SSL_REDIRECT else "http",
-        threads=THREADS,
-        connection_limit=MOST_CONNECTIONS,
-        asyncore_use_poll=True,
-        max_request_body_size=LARGEST_REQUEST_BYTES,
-    )
+    # Without PIXELJURY_URL, nobody has said by which name raters know this machine.
+    arguments = (listener, opened_up and not settings.PIXELJURY_URL)
+    connections.close_all()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    fresh = multiprocessing.get_context("spawn")
+    with suppress(KeyboardInterrupt):
+        while True:
+            for _ in range(min(MOST_PROCESSES, os.cpu_count() or 1) - len(fresh.active_children())):
+                fresh.Process(target=answer_requests, args=arguments, daemon=True).start()
+            time.sleep(1)

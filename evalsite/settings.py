@@ -58,13 +58,19 @@ if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": PIXELJURY_HOME / "db.sqlite3"}
-if _database.get("ENGINE") == "django.db.backends.sqlite3":
+if _database.get("ENGINE") not in ("django.db.backends.sqlite3", "django.db.backends.postgresql"):
+    raise ImproperlyConfigured("DATABASE_URL must begin with postgres:// or sqlite://.")
+if _database["ENGINE"] == "django.db.backends.sqlite3":
     # IMMEDIATE makes writers queue at BEGIN, where the timeout applies, and not fail midway.
     _database["OPTIONS"] = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }
+else:
+    # Planning a rater's short queries takes longer than running them, so plans are kept.
+    _prepared = {"server_side_binding": True, "prepare_threshold": 5}
+    _database["OPTIONS"] = _prepared | _database.get("OPTIONS", {})
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from raters.domain import sql
 from raters.domain.enrolment import Ticket
 from raters.models import Rater, Study
 from raters.tokens import new_token
@@ -15,9 +16,9 @@ COOKIE_LIFE = timedelta(days=365)
 
 
 def find_rater(request: HttpRequest, token: str) -> Rater | None:
-    key = request.COOKIES.get(COOKIE)
-    raters = Rater.objects.select_related("study")
-    return raters.filter(study__token=token, key_digest=digest(key)).first() if key else None
+    key = digest(request.COOKIES.get(COOKIE, ""))
+    found = sql.select(Rater, "study.token = %s AND key_digest = %s", token, key, related="study")
+    return found[0] if found else None
 
 
 def key_for(request: HttpRequest, ticket: Ticket) -> str:

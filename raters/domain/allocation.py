@@ -4,13 +4,18 @@ import random
 import secrets
 from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
+from raters.domain import sql
 from raters.domain.places import changing, live_assignments, release, release_overdue
 from raters.models import Assignment, Item, Rater, Study
 
 MOST_ITEMS_BETWEEN_CHECKS = 20
+
+NOT_YET_HAD = """NOT EXISTS (
+    SELECT 1 FROM raters_assignment own
+    WHERE own.item_id = item.id AND own.rater_id = %s AND own.state <> 'lapsed'
+)"""
 
 State, Purpose = Assignment.State, Item.Purpose
 
@@ -42,7 +47,8 @@ def deal(rater: Rater) -> Tasks:
     if study.status != Study.Status.OPEN or rater.exclusion or rater.outcome:
         return Tasks(current)
     if current is None and ahead is not None:
-        current, ahead = _show(ahead, study), None
+        current, ahead, now = ahead, None, timezone.now()
+        sql.save(current, state=State.HELD, shown_at=now, expires_at=now + study.hold)
     current = current or _claim(rater, None) or _take_from_others_ahead(rater)
     if current and not ahead:
         ahead = _claim(rater, current)
@@ -59,26 +65,22 @@ def check_positions(rater: Rater) -> list[int]:
     return [1 + int((check + chance.random()) * span / checks) for check in range(checks)]
 
 
-def _show(assignment: Assignment, study: Study) -> Assignment:
-    assignment.state, assignment.shown_at = State.HELD, timezone.now()
-    assignment.expires_at = assignment.shown_at + study.hold
-    assignment.save(update_fields=["state", "shown_at", "expires_at"])
-    return assignment
-
-
 def _claim(rater: Rater, after: Assignment | None) -> Assignment | None:
     """The task that follows `after`, or else the rater's current one."""
     study, item = rater.study, _next_item(rater, after)
     if item is None:
         return None
-    taken = {"vacancies": F("vacancies") - 1} if item.is_ordinary else {}
-    Item.objects.filter(pk=item.pk).update(turns=F("turns") + 1, **taken)
-    earlier = rater.assignments.filter(item=item).first() if item.turns else None
-    assignment = earlier or Assignment(
-        study=study, rater=rater, swapped=study.is_comparison and secrets.choice((False, True))
+    sql.save(item, turns=item.turns + 1, vacancies=item.vacancies - item.is_ordinary)
+    lapsed = sql.select(Assignment, "rater_id = %s AND item_id = %s", rater.pk, item.pk)
+    assignment = (
+        lapsed[0]
+        if lapsed
+        else Assignment(
+            study=study, rater=rater, swapped=study.is_comparison and secrets.choice((False, True))
+        )
     )
     now = timezone.now()
-    assignment.item, assignment.turn, assignment.expires_at = item, item.turns + 1, now + study.hold
+    assignment.item, assignment.turn, assignment.expires_at = item, item.turns, now + study.hold
     assignment.state = State.AHEAD if after else State.HELD
     assignment.shown_at = assignment.shown_at if after else now
     assignment.save()
@@ -91,16 +93,17 @@ def _next_item(rater: Rater, after: Assignment | None) -> Item | None:
     practised = rater.practised + (pending == Purpose.PRACTICE)
     checked = rater.checked + (pending == Purpose.CHECK)
     answered = rater.answered + (pending == Purpose.ORDINARY)
-    items = Item.objects.filter(study=study.pk)
     # Practice items, and then checks, are numbered after the ordinary ones.
     if practised < plan.practice:
-        return items.get(number=study.item_count + 1 + practised) if study.open_items else None
+        return (
+            study.items.get(number=study.item_count + 1 + practised) if study.open_items else None
+        )
     if checked < plan.attention_checks and answered >= check_positions(rater)[checked]:
-        return items.get(number=study.item_count + 1 + plan.practice + checked)
+        return study.items.get(number=study.item_count + 1 + plan.practice + checked)
     if plan.items_per_rater and answered >= plan.items_per_rater:
         return None
-    vacant = items.filter(~_has_had(rater, "pk"), vacancies__gt=0)
-    return vacant.order_by("number").first()
+    vacant = f"study_id = %s AND vacancies > 0 AND {NOT_YET_HAD} ORDER BY number LIMIT 1"
+    return next(iter(sql.select(Item, vacant, study.pk, rater.pk)), None)
 
 
 def _take_from_others_ahead(rater: Rater) -> Assignment | None:
@@ -108,12 +111,10 @@ def _take_from_others_ahead(rater: Rater) -> Assignment | None:
     cap = rater.study.plan.items_per_rater
     if cap and rater.answered >= cap:
         return None
-    others = rater.study.assignments.filter(expires_at__isnull=False, state=State.AHEAD)
-    spare = others.filter(~_has_had(rater, "item"), item__purpose=Purpose.ORDINARY)
-    release(rater.study, spare.order_by("expires_at")[:1])
+    spare = f"""assignment.study_id = %s AND expires_at > %s AND state = 'ahead'
+        AND purpose = 'ordinary' AND {NOT_YET_HAD} ORDER BY expires_at LIMIT 1"""
+    study = rater.study
+    release(
+        study, sql.select(Assignment, spare, study.pk, timezone.now(), rater.pk, related="item")
+    )
     return _claim(rater, None)
-
-
-def _has_had(rater: Rater, item: str) -> Exists:
-    own = Assignment.objects.filter(rater=rater.pk, item=OuterRef(item))
-    return Exists(own.exclude(state=State.LAPSED))

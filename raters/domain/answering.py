@@ -1,10 +1,10 @@
 """Keep an answer, or take the last one back."""
 
-from django.db.models import F
 from django.utils import timezone
 
+from raters.domain import sql
 from raters.domain.allocation import Tasks, deal
-from raters.domain.places import changing, live_assignments, recount, release
+from raters.domain.places import changing, find_task, live_assignments, recount, release
 from raters.domain.quality import apply_rules
 from raters.models import Assignment, Item, Rater, Study
 from raters.tokens import new_token
@@ -15,7 +15,7 @@ COUNTERS = {Purpose.ORDINARY: "answered", Purpose.PRACTICE: "practised", Purpose
 
 def answerable(rater: Rater, token: str) -> Assignment | None:
     """A task that was put before the rater, even if they took too long over it."""
-    task = Assignment.objects.select_related("item").filter(token=token).first()
+    task = find_task(token)
     if task and task.rater_id == rater.pk and task.shown_at and task.state != State.ANSWERED:
         return task
     return None
@@ -32,23 +32,31 @@ def record_answer(rater: Rater, token: str, values: dict[str, str], seconds: flo
         was_current = task.state == State.HELD
         if task.state == State.LAPSED:
             # Their place may have gone to someone else, so they join the back of the line.
-            Item.objects.filter(pk=item.pk).update(turns=F("turns") + 1)
-            task.turn = item.turns + 1
+            sql.save(item, turns=item.turns + 1)
+            sql.save(task, turn=item.turns)
         cap = study.plan.items_per_rater
         over_cap = bool(item.is_ordinary and cap and rater.answered >= cap)
-        task.too_late = over_cap or study.status == Study.Status.CLOSED
         elapsed = (now - task.shown_at).total_seconds()
-        task.seconds = round(max(0, elapsed if seconds is None else min(seconds, elapsed)), 3)
-        task.state, task.expires_at, task.answered_at = State.ANSWERED, None, now
-        task.values, task.order = values, rater.tasks_done + 1
-        task.save()
+        sql.save(
+            task,
+            state=State.ANSWERED,
+            expires_at=None,
+            values=values,
+            seconds=round(max(0, elapsed if seconds is None else min(seconds, elapsed)), 3),
+            answered_at=now,
+            order=rater.tasks_done + 1,
+            too_late=over_cap or study.status == Study.Status.CLOSED,
+        )
         recount(study, item)
 
         counter = COUNTERS[Purpose(item.purpose)]
-        setattr(rater, counter, getattr(rater, counter) + 1)
-        rater.last_task, rater.waiting_since = token, None
-        rater.reviewing = item.purpose == Purpose.PRACTICE
-        rater.save(update_fields=[counter, "last_task", "reviewing", "waiting_since"])
+        sql.save(
+            rater,
+            last_task=token,
+            reviewing=item.purpose == Purpose.PRACTICE,
+            waiting_since=None,
+            **{counter: getattr(rater, counter) + 1},
+        )
         if not was_current:
             release(study, live_assignments(rater))  # they were dealt without this answer
         apply_rules(rater)
@@ -61,14 +69,13 @@ def undoable(rater: Rater) -> Assignment | None:
     left = rater.outcome not in ("", Rater.Outcome.FINISHED)
     if not rater.last_task or rater.exclusion or left or study.status != Study.Status.OPEN:
         return None
-    task = Assignment.objects.select_related("item").get(token=rater.last_task)
-    if task.too_late or task.item.purpose == Purpose.PRACTICE:
+    task = find_task(rater.last_task)
+    if task is None or task.too_late or task.item.purpose == Purpose.PRACTICE:
         return None
     if task.item.is_ordinary and task.item.turns > study.rule.primary_raters:
-        involved = task.item.assignments.filter(
-            state__in=(State.HELD, State.ANSWERED), too_late=False, rater__exclusion=""
-        )
-        turns = sorted(involved.values_list("turn", flat=True))
+        involved = "item_id = %s AND state IN ('held', 'answered') AND NOT too_late"
+        others = sql.select(Assignment, involved, task.item_id, related="rater")
+        turns = sorted(other.turn for other in others if not other.rater.exclusion)
         if len(turns) > study.rule.primary_raters and task.turn != turns[-1]:
             return None
     return task
@@ -95,6 +102,4 @@ def undo_answer(rater: Rater, token: str) -> None:
         recount(study, task.item)
 
         counter = COUNTERS[Purpose(task.item.purpose)]
-        setattr(rater, counter, getattr(rater, counter) - 1)
-        rater.last_task, rater.outcome = "", ""
-        rater.save(update_fields=[counter, "last_task", "outcome"])
+        sql.save(rater, last_task="", outcome="", **{counter: getattr(rater, counter) - 1})

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from raters.domain import colour_vision
+from raters.domain import colour_vision, sql
 from raters.domain.places import changing, live_assignments, release
 from raters.domain.quality import apply_rules
 from raters.models import Assignment, Rater, Study
@@ -26,8 +26,12 @@ def items_left(rater: Rater) -> int:
     study, cap = rater.study, rater.study.plan.items_per_rater
     if cap and study.open_items >= cap:
         return max(0, cap - rater.answered)
-    own = Assignment.objects.filter(rater=rater.pk, state=Assignment.State.ANSWERED)
-    left = study.open_items - own.filter(item__closed=False).count()
+    [(own,)] = sql.rows(
+        """SELECT count(*) FROM raters_assignment own JOIN raters_item item ON item.id = item_id
+        WHERE rater_id = %s AND state = 'answered' AND NOT closed""",
+        rater.pk,
+    )
+    left = study.open_items - own
     return max(0, min(left, cap - rater.answered) if cap else left)
 
 
@@ -53,7 +57,7 @@ def finish_colour_check(rater: Rater, seen: list[str]) -> None:
 def finish_review(rater: Rater, token: str) -> None:
     if Rater.objects.filter(pk=rater.pk, last_task=token, reviewing=True).update(reviewing=False):
         # The next task was dealt with the answer, and its time starts only now.
-        live_assignments(rater).filter(state=Assignment.State.HELD).update(shown_at=timezone.now())
+        rater.assignments.filter(state=Assignment.State.HELD).update(shown_at=timezone.now())
 
 
 def leave(rater: Rater, outcome: Rater.Outcome) -> None:

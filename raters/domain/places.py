@@ -7,14 +7,19 @@ Unique constraints stand behind that.
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db import connection, transaction
 from django.utils import timezone
 
+from analysis.errors import InputError
+from raters.domain import sql
 from raters.models import Assignment, Item, Rater, Study
 from raters.questions import opinion
 
 State = Assignment.State
+
+
+class RaterGone(InputError):
+    """They were erased, or their study was redefined, while their request was on its way."""
 
 
 @contextmanager
@@ -23,11 +28,16 @@ def changing(study: Study, rater: Rater | None = None) -> Iterator[None]:
 
     PostgreSQL locks its row. SQLite locks the whole database, as transactions are IMMEDIATE.
     """
+    lock = " FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
     with transaction.atomic():
-        locked = Study.objects.select_for_update(no_key=True).filter(pk=study.pk)
-        study.status, study.open_items = locked.values_list("status", "open_items").get()
+        [(study.status, study.open_items)] = sql.rows(
+            f"SELECT status, open_items FROM raters_study WHERE id = %s{lock}", study.pk
+        )
         if rater:
-            rater.refresh_from_db()
+            if not (latest := sql.select(Rater, "id = %s", rater.pk)):
+                raise RaterGone(f"{rater} is no longer in the study.")
+            for field in Rater._meta.concrete_fields:
+                setattr(rater, field.attname, getattr(latest[0], field.attname))
             rater.study = study
         yield
 
@@ -35,43 +45,38 @@ def changing(study: Study, rater: Rater | None = None) -> Iterator[None]:
 def recount(study: Study, item: Item) -> None:
     if not item.is_ordinary:
         return
-    rows = Assignment.objects.filter(item=item.pk).order_by("turn")
-    opinions, held, ahead = [], 0, []
-    for pk, state, swapped, values, too_late, exclusion in rows.values_list(
-        "pk", "state", "swapped", "values", "too_late", "rater__exclusion"
-    ):
-        if values is not None and not too_late and not exclusion:
-            opinions.append(opinion(values, swapped))
-        held += state == State.HELD
-        ahead += [pk] * (state == State.AHEAD)
-    missing = study.rule.missing(opinions)
-    free = max(0, missing - held)
-    if unneeded := ahead[free:]:
-        Assignment.objects.filter(pk__in=unneeded).update(state=State.LAPSED, expires_at=None)
-    this, vacancies = Item.objects.filter(pk=item.pk), max(0, free - len(ahead))
-    if not this.filter(closed=not missing).update(vacancies=vacancies):
-        this.update(vacancies=vacancies, closed=not missing)
-        change = 1 if missing else -1
-        Study.objects.filter(pk=study.pk).update(open_items=F("open_items") + change)
-        study.open_items += change
+    turns = sql.select(Assignment, "item_id = %s ORDER BY turn", item.pk, related="rater")
+    valid = [
+        t for t in turns if t.state == State.ANSWERED and not (t.too_late or t.rater.exclusion)
+    ]
+    missing = study.rule.missing([opinion(turn.values, turn.swapped) for turn in valid])
+    free = max(0, missing - sum(turn.state == State.HELD for turn in turns))
+    ahead = [turn for turn in turns if turn.state == State.AHEAD]
+    for unneeded in ahead[free:]:
+        sql.save(unneeded, state=State.LAPSED, expires_at=None)
+    sql.save(item, vacancies=max(0, free - len(ahead)))
+    flip = "UPDATE raters_item SET closed = %s WHERE id = %s AND closed <> %s"
+    if sql.execute(flip, not missing, item.pk, not missing):
+        sql.save(study, open_items=study.open_items + (1 if missing else -1))
 
 
 def release(study: Study, assignments: Iterable[Assignment]) -> None:
     for assignment in list(assignments):
-        assignment.state, assignment.expires_at = State.LAPSED, None
-        assignment.save(update_fields=["state", "expires_at"])
+        sql.save(assignment, state=State.LAPSED, expires_at=None)
         recount(study, assignment.item)
 
 
 def release_overdue(study: Study) -> None:
     """Give other raters the places that have been held for too long."""
-    overdue = Assignment.objects.filter(study=study.pk, expires_at__lt=timezone.now())
-    if overdue.exists():
-        release(study, overdue.select_related("item"))
+    overdue = "assignment.study_id = %s AND expires_at < %s"
+    release(study, sql.select(Assignment, overdue, study.pk, timezone.now(), related="item"))
 
 
-def live_assignments(rater: Rater) -> QuerySet[Assignment]:
+def live_assignments(rater: Rater) -> list[Assignment]:
     """What the rater holds and has ahead."""
-    return Assignment.objects.filter(rater=rater.pk, expires_at__isnull=False).select_related(
-        "item"
-    )
+    live = "rater_id = %s AND expires_at IS NOT NULL"
+    return sql.select(Assignment, live, rater.pk, related="item")
+
+
+def find_task(token: str) -> Assignment | None:
+    return next(iter(sql.select(Assignment, "token = %s", token, related="item")), None)

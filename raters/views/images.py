@@ -10,15 +10,13 @@ from django.views.decorators.http import require_safe
 from modelzoo.domain.pools import image_path
 from modelzoo.models import PoolImage
 from raters import identity
-from raters.domain import colour_vision
+from raters.domain import colour_vision, sql
 from raters.domain.blinding import blind_png
+from raters.domain.places import find_task
 from raters.models import Assignment, Item, Rater, Study
-from raters.views.screens import sides
 
 # Long enough for a preloaded image to be there when its task comes.
 KEPT_IN_BROWSER = timedelta(minutes=10)
-
-State = Assignment.State
 
 
 def png_response(png: bytes) -> HttpResponse:
@@ -27,12 +25,11 @@ def png_response(png: bytes) -> HttpResponse:
 
 
 def item_image(study: Study, item: Item, side: str, swapped: bool = False) -> HttpResponse:
-    if side not in sides(study):
+    if side not in (("left", "right") if item.second_id else ("single",)):
         raise Http404
     is_last = side == "single" or (side == "right") != swapped
-    image = PoolImage.objects.select_related("pool").get(
-        pk=(item.second_id or item.first_id) if is_last else item.first_id
-    )
+    wanted = (item.second_id or item.first_id) if is_last else item.first_id
+    [image] = sql.select(PoolImage, "poolimage.id = %s", wanted, related="pool")
     return png_response(blind_png(image_path(image), study.frame, item.damaged and is_last))
 
 
@@ -58,12 +55,14 @@ def plate_image(digits: list[str], number: int) -> HttpResponse:
 @require_safe
 def task_image(request: HttpRequest, token: str, task: str, side: str) -> HttpResponse:
     rater = _rater(request, token)
-    assignment = Assignment.objects.select_related("item").filter(token=task).first()
+    assignment = find_task(task)
     if assignment is None or assignment.rater_id != rater.pk:
         raise Http404
     live = assignment.expires_at and assignment.expires_at > timezone.now()
     if not (
-        live or assignment.state == State.HELD or (rater.reviewing and rater.last_task == task)
+        live
+        or assignment.state == Assignment.State.HELD
+        or (rater.reviewing and rater.last_task == task)
     ):
         raise Http404
     return item_image(rater.study, assignment.item, side, assignment.swapped)

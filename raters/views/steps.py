@@ -1,6 +1,7 @@
 """The rater's way. One address always shows the current step, and every post leads back to it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_safe
 from raters import identity
 from raters.domain import answering, colour_vision, journey
 from raters.domain.allocation import Tasks, current_tasks
+from raters.domain.places import RaterGone
 from raters.models import Assignment, Item, Rater, Study
 from raters.views import entry, screens
 
@@ -52,7 +54,9 @@ def step(act: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]
     @wraps(act)
     def view(request: HttpRequest, token: str, **arguments: Any) -> HttpResponse:
         rater = identity.find_rater(request, token) if request.method == "POST" else None
-        page = act(request, rater, **arguments) if rater else None
+        page = None
+        with suppress(RaterGone):
+            page = act(request, rater, **arguments) if rater else None
         return page or HttpResponseRedirect(reverse("rate", args=[token]))
 
     return view

@@ -68,10 +68,11 @@ def test_starting_twice_makes_one_rater_and_a_visit_makes_none():
 def test_an_abandoned_item_goes_to_someone_else_and_a_late_answer_is_kept_uncounted():
     study = flat_study(1)
     late, prompt = arrive(study), arrive(study)
+    side = "left" if late.shown()["left"][0] == "beta" else "right"
     prompt.prefer("alpha")
     let_holds_lapse()
     arrive(study).prefer("alpha")
-    late.prefer("beta")
+    late.submit(choice=side)
 
     results = study_results(study)
     assert results["answers.csv"]["counted"].tolist() == [True, True, False]

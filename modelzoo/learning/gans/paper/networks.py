@@ -62,7 +62,7 @@ class KGan(Generator):
         _initialise(self)
         if self.compositing == "sum":
             # Mid-grey objects would add up to white, where clipping passes no gradient.
-            self.decoder.start_at(1 / (self.latent_shape[0] + 1))
+            self.decoder.start_at(0.5 / self.latent_shape[0])
 
     def forward(self, latents: Tensor) -> Scenes:
         latents = torch.cat([self.stage(latents[:, : self.related]), latents[:, self.related :]], 1)

@@ -1,0 +1,1 @@
+"""Simulated raters against real servers on loopback."""

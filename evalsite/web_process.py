@@ -1,0 +1,55 @@
+"""One of the processes that answer requests. Waitress buffers slow clients, so none holds it up."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
+
+THREADS = 6
+MOST_CONNECTIONS = 1000
+LARGEST_REQUEST_BYTES = 20_000_000
+# A rater's request must not wait long for the interpreter while a report is being computed.
+SWITCH_SECONDS = 0.001
+
+
+def answer_requests(listener: socket.socket, any_host: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    sys.setswitchinterval(SWITCH_SECONDS)
+    django = get_wsgi_application()
+    get_resolver().reverse_dict  # noqa: B018  imports every view before anyone is let in
+    if any_host:
+        settings.ALLOWED_HOSTS = ["*"]
+    one_rater_at_a_time = threading.Lock()
+
+    def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        if not environ["PATH_INFO"].startswith("/rate/"):
+            return django(environ, start_response)
+        # These are short. Interleaved, they fight over the interpreter and take twice as long.
+        with one_rater_at_a_time:
+            return django(environ, start_response)
+
+    waitress.serve(
+        application,
+        sockets=[listener],
+        url_scheme="https" if settings.SECURE_SSL_REDIRECT else "http",
+        threads=THREADS,
+        connection_limit=MOST_CONNECTIONS,
+        asyncore_use_poll=True,
+        max_request_body_size=LARGEST_REQUEST_BYTES,
+    )
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
