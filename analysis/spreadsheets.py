@@ -1,19 +1,47 @@
 """Tables as CSV that is safe to open in a spreadsheet."""
 
+import csv
+import io
+import re
+
+import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 # Text that starts with an apostrophe gets one too, so that the escape can be undone.
-NEEDS_APOSTROPHE = r"^(?=\s*[=+\-@]|[\t\r'])"
-DECIMALS = 6
+NEEDS_APOSTROPHE = re.compile(r"(?!-\d+(\.\d+)?\Z)(\s*[=+\-@]|[\t\r'])", re.ASCII)
+ROWS_A_CHUNK = 50_000
+
+
+def escape(text: str) -> str:
+    return f"'{text}" if NEEDS_APOSTROPHE.match(text) else text
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text[:1] == "'" and NEEDS_APOSTROPHE.match(text, 1) else text
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
-    cells = table.round(DECIMALS)
-    for name, column in table.items():
-        if is_bool_dtype(column):
-            cells[name] = column.map({True: "true", False: "false"})
-        elif not is_numeric_dtype(column):
-            cells[name] = column.astype(object).str.replace(NEEDS_APOSTROPHE, "'", regex=True)
-    return cells.to_csv(index=False, lineterminator="\r\n").encode()
+    """UTF-8, with numbers to eight digits, and nothing in a cell that has no value."""
+    columns = []
+    for _, column in table.items():
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        columns.append((codes, np.array([_cell(value) for value in values.tolist()], object)))
+    with io.TextIOWrapper(io.BytesIO(), "utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(table.columns)
+        for start in range(0, len(table), ROWS_A_CHUNK):
+            chunk = (
+                cells[codes[start : start + ROWS_A_CHUNK]].tolist() for codes, cells in columns
+            )
+            writer.writerows(zip(*chunk, strict=True))
+        file.flush()
+        return file.buffer.getvalue()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return escape(value)
+    if pd.isna(value):
+        return ""
+    return f"{value:.8g}" if isinstance(value, float) else str(value).lower()

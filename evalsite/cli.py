@@ -11,8 +11,15 @@ from django.db import OperationalError
 from analysis.errors import InputError, unknown_name
 
 INTERRUPTED = 130
-# These look after the schema themselves, or must see it as it is.
-SCHEMA_COMMANDS = {"check", "makemigrations", "migrate", "showmigrations", "sqlmigrate"}
+# These look after the schema themselves, must see it as it is, or have no use for it.
+SCHEMA_COMMANDS = {
+    "analyze_votes",
+    "check",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "sqlmigrate",
+}
 
 
 def main() -> None:

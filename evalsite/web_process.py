@@ -6,7 +6,8 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import closing, nullcontext
 from typing import Any
 
 import waitress
@@ -31,12 +32,12 @@ def answer_requests(listener: socket.socket, any_host: bool) -> None:
         settings.ALLOWED_HOSTS = ["*"]
     one_rater_at_a_time = threading.Lock()
 
-    def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        if not environ["PATH_INFO"].startswith("/rate/"):
-            return django(environ, start_response)
-        # These are short. Interleaved, they fight over the interpreter and take twice as long.
-        with one_rater_at_a_time:
-            return django(environ, start_response)
+    def application(environ: dict[str, Any], start_response: Any) -> Iterator[bytes]:
+        # Raters' requests are short. Interleaved, they fight over the interpreter, and take
+        # twice as long. Sending is part of it, and never waits for the client.
+        turn = one_rater_at_a_time if environ["PATH_INFO"].startswith("/rate/") else nullcontext()
+        with turn, closing(django(environ, start_response)) as response:
+            yield from response
 
     waitress.serve(
         application,

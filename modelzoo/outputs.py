@@ -1,7 +1,7 @@
 """Writing into a folder that the user chose."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,12 +10,30 @@ from analysis.errors import InputError
 
 @contextmanager
 def output_folder(out: Path) -> Iterator[Path]:
-    """Yield a scratch folder whose contents move into `out` only if the block succeeds."""
+    """Yield a scratch folder whose files move into `out` only if the block succeeds."""
+    nearest = _nearest_folder(out)
+    with tempfile.TemporaryDirectory(dir=nearest, prefix=".pixeljury-") as scratch:
+        yield Path(scratch)
+        drafts = [path for path in Path(scratch).rglob("*") if path.is_file()]
+        targets = [out / draft.relative_to(scratch) for draft in drafts]
+        if blocked := [target for target in targets if target.is_dir()]:
+            raise InputError(f"Cannot write {blocked[0]}: it is a folder.")
+        for folder in sorted({target.parent for target in targets}):
+            _nearest_folder(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+        for draft, target in zip(drafts, targets, strict=True):
+            draft.replace(target)
+
+
+def write_files(out: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    with output_folder(out) as folder:
+        for name, content in files:
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).write_bytes(content)
+
+
+def _nearest_folder(out: Path) -> Path:
     nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"Cannot write into {out}: {nearest} is a file, not a folder.")
-    with tempfile.TemporaryDirectory(dir=nearest, prefix=".pixeljury-") as scratch:
-        yield Path(scratch)
-        out.mkdir(parents=True, exist_ok=True)
-        for path in list(Path(scratch).iterdir()):
-            path.replace(out / path.name)
+    return nearest

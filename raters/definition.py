@@ -1,15 +1,16 @@
 """All that a study file can say. Each key is described in docs/studies.md."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from analysis.votes.rule import COMPARISON, QUESTIONNAIRE
 from raters import wording
 from raters.presets import PRESETS
 from raters.questions import REAL_OR_GENERATED, WHICH_IS_BETTER, Line, Question, Word
 
 MOST_ITEMS = 1_000_000
-COMPARISON, QUESTIONNAIRE, TRIALS = KINDS = ("comparison", "questionnaire", "real-or-generated")
 
 PoolName = Annotated[str, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
 Count = Annotated[int, Field(strict=True, ge=1, le=MOST_ITEMS)]
@@ -75,10 +76,15 @@ class StudyDefinition(Section):
 
     raters_per_item: Annotated[int, Field(strict=True, ge=1, le=1000)] | None = None
     items_per_rater: Count | None = None
+    stop_when: Annotated[Literal["pools", "models"] | None, Word] = None
     hold_minutes: Minutes = 5
     recruitment: Annotated[Literal["open", "invitations", "prolific"] | None, Word] = None
     prolific: Prolific | None = None
     quality: Quality = Quality()
+
+    @property
+    def pair_count(self) -> int:
+        return len(self.pools) - 1 if self.baseline else math.comb(len(self.pools), 2)
 
     def resolved(self) -> Self:
         """With every default written out, so that a later version cannot reword a live study."""

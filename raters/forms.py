@@ -5,9 +5,9 @@ from typing import Any
 from django import forms
 
 from analysis.errors import InputError
+from analysis.votes.rule import KINDS
 from modelzoo.models import Pool
 from modelzoo.toml_files import LARGEST_FILE_BYTES, parse_toml
-from raters.definition import KINDS
 from raters.domain.studies import create_study
 from raters.domain.study_files import FROM_NAMES, parse_definition, parse_prompts
 from raters.models import Study

@@ -16,9 +16,13 @@ COOKIE_LIFE = timedelta(days=365)
 
 
 def find_rater(request: HttpRequest, token: str) -> Rater | None:
-    key = digest(request.COOKIES.get(COOKIE, ""))
+    key = key_digest(request)
     found = sql.select(Rater, "study.token = %s AND key_digest = %s", token, key, related="study")
     return found[0] if found else None
+
+
+def key_digest(request: HttpRequest) -> str:
+    return digest(request.COOKIES.get(COOKIE, ""))
 
 
 def key_for(request: HttpRequest, ticket: Ticket) -> str:

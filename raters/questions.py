@@ -93,3 +93,7 @@ def opinion(values: dict[str, str], swapped: bool) -> dict[str, str]:
         return values
     mirrored = {"left": "right", "right": "left", EQUAL: EQUAL}
     return {WHICH_IS_BETTER.key: mirrored[values[WHICH_IS_BETTER.key]]}
+
+
+def is_right(values: dict[str, str], swapped: bool, expected: dict[str, str]) -> bool:
+    return expected.items() <= opinion(values, swapped).items()

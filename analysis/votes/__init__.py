@@ -1,1 +1,5 @@
-"""From a table of answers to verdicts and statistics."""
+"""From a table of answers to verdicts and statistics. See docs/statistics.md.
+
+>>> from analysis.votes.results import analyse
+>>> analyse(answers).summary  # doctest: +SKIP
+"""

@@ -1,54 +1,53 @@
-"""Verdicts and statistics of a comparison, from a table in the layout of `answers.csv`."""
+"""Who is preferred to whom, pair by pair."""
 
-import numpy as np
+from collections.abc import Iterator
+
 import pandas as pd
 
-from analysis.votes.rule import EQUAL, NO_MAJORITY
-from analysis.votes.summary import Statistic, clustered_share, plain_share
-from analysis.votes.verdicts import CLOSED, decide, primary_only
+from analysis.votes import estimates
+from analysis.votes.coding import FOR_A, FOR_B, FOR_NEITHER, primary
+from analysis.votes.estimates import Estimate
+from analysis.votes.summary import Statistic, holm, run_note
+from analysis.votes.variance import Sample
+from analysis.votes.verdicts import UNDECIDED
+
+PAIR = ["model_a", "model_b"]
+NEEDED = ["said", "score", "unit", "who", "scene", "run_a", "run_b", *PAIR]
 
 
-def orient(answers: pd.DataFrame) -> pd.DataFrame:
-    """Restate sides as models A and B, in alphabetical order, and the choice as a model."""
-    names = sorted({*answers["left"], *answers["right"]}, key=lambda name: (name.casefold(), name))
-    rank = {name: position for position, name in enumerate(names)}
-    a_is_left = answers["left"].map(rank) < answers["right"].map(rank)
-    votes = answers.copy()
-    for column, suffix in (("model", ""), ("run", "_run"), ("image", "_image")):
-        left, right = answers[f"left{suffix}"], answers[f"right{suffix}"]
-        votes[f"{column}_a"] = np.where(a_is_left, left, right)
-        votes[f"{column}_b"] = np.where(a_is_left, right, left)
-    chosen = np.where(answers["choice"] == "left", answers["left"], answers["right"])
-    votes["answer"] = np.where(answers["choice"] == EQUAL, EQUAL, chosen)
-    return votes
+def pair_statistics(votes: pd.DataFrame, decided: pd.DataFrame) -> Iterator[Statistic]:
+    closed = decided.loc[decided["item_closed"], [*NEEDED, "answers"]]
+    closed_rows = closed.groupby(PAIR, observed=True).indices
+    shares = []
+    for (a, b), cast in primary(votes)[NEEDED].groupby(PAIR, observed=True):
+        about, subject = (str(a), str(b)), f"{a} vs {b}"
+        sample, note = Sample.of(cast), run_note(cast["run_a"], cast["run_b"])
+        estimate = estimates.share((1, sample.scored(cast["score"].to_numpy())))
+        shares.append(Statistic("vote_share", subject, estimate, note, about))
+        yield shares[-1]
+
+        items = closed.iloc[closed_rows.get((a, b), [])]
+        verdicts = Sample.of(items)
+        for name, side in (("majority_share", FOR_A), ("majority_loss_share", FOR_B)):
+            estimate = estimates.majority_share(
+                verdicts.scored(verdicts.scores == side),
+                sample.scored(sample.scores == side),
+                raters_each(items),
+            )
+            yield Statistic(name, subject, estimate, note, about)
+        for name, side in (("majority_equal_share", FOR_NEITHER), ("no_majority_share", UNDECIDED)):
+            yield Statistic(name, subject, described(verdicts.scores == side), about=about)
+    yield from holm(shares)
 
 
-def verdicts(answers: pd.DataFrame) -> pd.DataFrame:
-    """One row per answered item. The verdict is a model, "equal" or "no majority"."""
-    votes = orient(answers)
-    votes["votes_a"] = votes["answer"] == votes["model_a"]
-    votes["votes_b"] = votes["answer"] == votes["model_b"]
-    votes["votes_equal"] = votes["answer"] == EQUAL
-    return decide(
-        votes,
-        by=["item"],
-        facts=["model_a", "model_b", "run_a", "run_b", "image_a", "image_b"],
-        totals=["votes_a", "votes_b", "votes_equal"],
-    )
+def raters_each(decided: pd.DataFrame) -> int:
+    """The up-to-three rule decides as three raters would."""
+    usual = round(decided["answers"].mean()) if len(decided) else 3
+    return 3 if usual == 2 else usual
 
 
-def statistics(answers: pd.DataFrame, decided: pd.DataFrame) -> list[Statistic]:
-    rows = []
-    for (a, b), votes in primary_only(orient(answers)).groupby(["model_a", "model_b"]):
-        subject = f"{a} vs {b}"
-        score = (votes["answer"] == a) + (votes["answer"] == EQUAL) / 2
-        rows.append(clustered_share("vote_share", subject, score, votes, ["run_a", "run_b"]))
-        this_pair = (decided["model_a"] == a) & (decided["model_b"] == b)
-        closed = decided.loc[this_pair & (decided["status"] == CLOSED), "verdict"]
-        rows += [
-            plain_share("majority_share", subject, closed == a),
-            plain_share("majority_loss_share", subject, closed == b),
-            plain_share("majority_equal_share", subject, closed == EQUAL),
-            plain_share("no_majority_share", subject, closed == NO_MAJORITY),
-        ]
-    return rows
+def described(hits: object) -> Estimate:
+    series = pd.Series(hits)
+    if series.empty:
+        return estimates.not_defined("no item is closed yet")
+    return Estimate(float(series.mean()), len(series), "share of closed items, with no interval")

@@ -4,11 +4,11 @@ Two raters answer an item. If they differ on any question, one more does. The ve
 same as that of always asking three, at less cost.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+COMPARISON, QUESTIONNAIRE, TRIALS = KINDS = ("comparison", "questionnaire", "real-or-generated")
 EQUAL = "equal"
 NO_MAJORITY = "no majority"
 REAL, GENERATED = "real", "generated"
@@ -46,9 +46,3 @@ class Rule:
         tiebreaks = self.wanted(answers) - self.primary_raters
         roles = [Role.PRIMARY] * self.primary_raters + [Role.TIEBREAK] * tiebreaks
         return (roles + [Role.SURPLUS] * len(answers))[: len(answers)]
-
-
-def verdict(answers: Sequence[str]) -> str:
-    """What more than half of the counted answers to one question say."""
-    [(answer, times)] = Counter(answers).most_common(1)
-    return answer if 2 * times > len(answers) else NO_MAJORITY

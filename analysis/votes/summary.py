@@ -1,45 +1,55 @@
 """The rows of `summary.csv`."""
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.votes.intervals import share_interval
+from analysis.votes.estimates import Estimate
+
+COLUMNS = ["statistic", "subject", "value", "low", "high", "n", "method"]
+ONE_RUN = "; a model with one run speaks for that checkpoint only"
+SMALLEST_P = 1e-300
 
 
 class Statistic(NamedTuple):
+    """`about` has the subject's parts, for figures and tables: models, a question, an answer."""
+
     statistic: str
     subject: str
-    value: float
-    low: float
-    high: float
-    n: int
-    method: str
+    estimate: Estimate
+    note: str = ""
+    about: tuple[str, ...] = ()
 
 
-def plain_share(statistic: str, subject: str, hits: pd.Series) -> Statistic:
-    """A share of closed items."""
-    if hits.empty:
-        method = "not defined: no item is closed yet"
-    else:
-        method = "share of closed items; descriptive, with no interval"
-    return Statistic(statistic, subject, hits.mean(), math.nan, math.nan, len(hits), method)
+def holm(family: list[Statistic]) -> Iterator[Statistic]:
+    """For each of these tests, its p-value after Holm's correction for all of them."""
+    from statsmodels.stats.multitest import multipletests
+
+    tested = [row.estimate.p for row in family if not math.isnan(row.estimate.p)]
+    corrected = iter(multipletests(tested, method="holm")[1] if tested else [])
+    for row in family:
+        if math.isnan(row.estimate.p):
+            reason = row.estimate.method.partition("defined: ")[2]
+            p = Estimate(math.nan, row.estimate.n, f"not defined: {reason}")
+        else:
+            method = f"two-sided p-value, with Holm's correction for {len(tested)} tests"
+            p = Estimate(max(SMALLEST_P, next(corrected)), row.estimate.n, method)
+        yield Statistic(f"{row.statistic}_p", row.subject, p, about=row.about)
 
 
-def clustered_share(
-    statistic: str, subject: str, scores: pd.Series, votes: pd.DataFrame, run_columns: list[str]
-) -> Statistic:
-    """A share of primary answers, with an interval that allows for items, raters and runs."""
-    low = high = math.nan
-    method = "share of primary answers; "
-    if votes["item"].nunique() < 2 or votes["rater"].nunique() < 2:
-        method += "an interval needs two items and two raters"
-    else:
-        runs = [column for column in run_columns if votes[column].nunique() > 1]
-        groupings = [votes[column] for column in ("item", "rater", *runs)]
-        low, high = share_interval(scores.to_numpy(dtype=float), groupings)
-        method += f"95% Wilson interval, jackknifed over items, raters{' and runs' * bool(runs)}"
-        if len(runs) < len(run_columns):
-            method += "; a model with one run speaks for that checkpoint only"
-    return Statistic(statistic, subject, scores.mean(), low, high, len(scores), method)
+def summary_table(rows: Iterable[Statistic]) -> pd.DataFrame:
+    def cells(row: Statistic) -> tuple[object, ...]:
+        one = row.estimate
+        # Rounding drops the dust that differs between machines. A p-value keeps its size.
+        value = one.value if row.statistic.endswith("_p") else round(one.value, 11) + 0
+        bounds = (round(bound, 11) + 0 for bound in (one.low, one.high))
+        note = "" if math.isnan(one.value) else row.note
+        return row.statistic, row.subject, value, *bounds, one.n, one.method + note
+
+    return pd.DataFrame(map(cells, rows), columns=COLUMNS)
+
+
+def run_note(*runs: pd.Series) -> str:
+    return ONE_RUN if any(column.nunique() < 2 for column in runs) else ""

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,6 +80,7 @@ class Site:
             [*MANAGE, "serve", "--port", port], port, self.folder, self.environment
         ) as kill:
             Browser(port).get(link)
+            time.sleep(2)  # for its other processes to start too
             yield arrive, kill
 
     def audit(self) -> str:

@@ -19,7 +19,7 @@ from modelzoo.domain.datasets import open_scenes
 from modelzoo.learning.features.catalogue import find_network
 from modelzoo.learning.scenes.source import HOLDOUT
 from modelzoo.models import Dataset
-from modelzoo.outputs import output_folder
+from modelzoo.outputs import write_files
 from modelzoo.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -69,8 +69,7 @@ class Scorer:
         with suppress(FileNotFoundError, SafetensorError):
             return FeatureSet.load(path)
         features = self._extract(images)
-        with output_folder(path.parent) as draft:
-            (draft / path.name).write_bytes(features.to_bytes())
+        write_files(path.parent, [(path.name, features.to_bytes())])
         return features
 
     def against_holdout(self, images: ImageSet, dataset: Dataset) -> dict[str, Any]:

@@ -29,6 +29,17 @@ def positive_number(text: str) -> float:
     raise ArgumentTypeError(f"{text!r} is not a number above 0, such as 2 or 0.5")
 
 
+def number_between(lowest: float, highest: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        with suppress(ValueError):
+            number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+            if lowest <= number <= highest:
+                return number
+        raise ArgumentTypeError(f"{text!r} is not a number from {lowest:g} to {highest:g}")
+
+    return parse
+
+
 def user_path(text: str) -> Path:
     if not text:
         raise ArgumentTypeError("the path is empty")
@@ -40,6 +51,19 @@ def key_and_value(text: str) -> tuple[str, str]:
     if not equals:
         raise ArgumentTypeError(f"{text!r} is not of the form KEY=VALUE")
     return tidy_key(key), value.strip()
+
+
+def add_pairs(parser: ArgumentParser, option: str, form: str, help_text: str) -> None:
+    """An option that can be given again and again."""
+    parser.add_argument(
+        option,
+        metavar=form,
+        type=key_and_value,
+        action="extend",
+        nargs="+",
+        default=[],
+        help=help_text,
+    )
 
 
 def add_seed(parser: ArgumentParser) -> None:
@@ -57,19 +81,10 @@ def add_training_options(parser: ArgumentParser) -> None:
     length = parser.add_mutually_exclusive_group()
     length.add_argument("--steps", type=whole_number(1, 10**9), help="paper: 1,000,000 by default")
     length.add_argument("--minutes", type=positive_number, help="quick: 10 by default")
-    parser.add_argument(
-        "--set",
-        dest="overrides",
-        metavar="KEY=VALUE",
-        type=key_and_value,
-        action="extend",
-        nargs="+",
-        default=[],
-        help="change a setting of the recipe",
-    )
+    add_pairs(parser, "--set", "KEY=VALUE", "change a setting of the recipe")
     parser.add_argument(
         "--features",
-        dest="overrides",
+        dest="set",
         metavar="NETWORK",
         type=lambda name: ("features", name),
         action="append",

@@ -4,6 +4,10 @@ from modelzoo.models.named import Named
 from modelzoo.models.run import Checkpoint
 
 
+def image_file_name(position: int, layer: int | None = None) -> str:
+    return f"{position:06d}{'' if layer is None else f'-layer{layer}'}.png"
+
+
 class Pool(Named):
     """A frozen set of images from one model. Results call the model by the pool's name."""
 
@@ -31,7 +35,7 @@ class PoolImage(models.Model):
         return f"{self.pool}: {self.name}"
 
     def file_name(self, layer: int | None = None) -> str:
-        return f"{self.position:06d}{'' if layer is None else f'-layer{layer}'}.png"
+        return image_file_name(self.position, layer)
 
     def layer_titles(self) -> list[str]:
         titles = [f"Layer {number}" for number in range(1, self.layer_count + 1)]

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.votes.rule import EXCLUDED, GENERATED, REAL, Role
+from analysis.votes.results import COMPLETE, STOPPED, UNDER_WAY
+from analysis.votes.roles import UP_TO_THREE
+from analysis.votes.rule import EXCLUDED, GENERATED, REAL, TRIALS, Role
 from modelzoo.models import PoolImage
-from raters.definition import TRIALS
 from raters.models import Assignment, Item, Rater, Study
 from raters.models.rater import pseudonym
-from raters.questions import opinion
+from raters.questions import is_right, opinion
 
 COMPARISON_COLUMNS = ["left", "right", "choice", "left_run", "right_run"]
 QUESTIONNAIRE_COLUMNS = ["question", "answer", "model", "run"]
@@ -21,6 +22,7 @@ FIELDS = {
     "item": "item__number",
     "purpose": "item__purpose",
     "prompt": "item__prompt",
+    "known": "item__expected",
     "damaged": "item__damaged",
     "first": "item__first",
     "second": "item__second",
@@ -49,7 +51,15 @@ def answer_table(study: Study) -> pd.DataFrame:
         facts = ["truth"] if study.plan.kind == TRIALS else ["question_type", "expected"]
         columns = [*QUESTIONNAIRE_COLUMNS, *ROLE_COLUMNS, "image", *facts]
     columns += ["prompt"] * bool(study.plan.prompts)
-    return pd.DataFrame(_rows(study), columns=["item", "rater", *columns]).astype(TYPES)
+    columns += ["check"] * bool(study.plan.attention_checks)
+    answers = pd.DataFrame(_rows(study), columns=["item", "rater", *columns]).astype(TYPES)
+    closed = answers.loc[answers["counted"] & answers["item_closed"], "item"].nunique()
+    unfinished = STOPPED if study.status == Study.Status.CLOSED else UNDER_WAY
+    answers["raters_per_item"] = study.plan.raters_per_item or UP_TO_THREE
+    answers["study_state"] = COMPLETE if closed == study.item_count else unfinished
+    if study.plan.stop_when:
+        answers["stop_when"] = study.plan.stop_when
+    return answers
 
 
 def _rows(study: Study) -> Iterator[Row]:
@@ -63,6 +73,9 @@ def _rows(study: Study) -> Iterator[Row]:
     for _, group in groupby(answers, key=lambda answer: answer["item"]):
         for answer in _with_roles(study, list(group)):
             answer["rater"] = pseudonym(answer["rater"])
+            if answer["purpose"] == Item.Purpose.CHECK:
+                passed = is_right(answer["values"], answer["swapped"], answer["known"])
+                answer["check"] = "passed" if passed else "failed"
             shown = [sources[pk] for pk in (answer["first"], answer["second"]) if pk]
             shown[-1] = SPOILT if answer["damaged"] else shown[-1]  # type: ignore[assignment]
             if study.is_comparison:

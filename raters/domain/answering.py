@@ -6,6 +6,7 @@ from raters.domain import sql
 from raters.domain.allocation import Tasks, deal
 from raters.domain.places import changing, find_task, live_assignments, recount, release
 from raters.domain.quality import apply_rules
+from raters.domain.stopping import stop_if_decided
 from raters.models import Assignment, Item, Rater, Study
 from raters.tokens import new_token
 
@@ -60,6 +61,7 @@ def record_answer(rater: Rater, token: str, values: dict[str, str], seconds: flo
         if not was_current:
             release(study, live_assignments(rater))  # they were dealt without this answer
         apply_rules(rater)
+        stop_if_decided(study)
         deal(rater)
 
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-from analysis.votes.comparisons import orient
+from analysis.votes.coding import answer_names, combined
 from raters.models import Item, Study
 
 
@@ -15,26 +16,23 @@ class Dispute:
     answers: dict[str, list[tuple[str, str]]]  # by question: each rater, and what they said
 
 
-def by_disagreement(answers: pd.DataFrame) -> pd.Series:
+def by_disagreement(votes: pd.DataFrame) -> pd.Series:
     """For each item, the share of pairs of counted answers that differ, over its questions."""
-    votes = _counted(answers)
-    others = votes.groupby(["item", "question"])["answer"].transform("size") - 1
-    alike = votes.groupby(["item", "question", "answer"])["answer"].transform("size") - 1
-    differing = (1 - alike / others).fillna(0)
-    return differing.groupby(votes["item"]).mean().sort_values(ascending=False, kind="stable")
+    topic = votes["topic"].to_numpy(int)
+    opinion = combined(topic, votes["said"].to_numpy(int))
+    others, alike = np.bincount(topic)[topic] - 1, np.bincount(opinion)[opinion] - 1
+    differing = pd.Series((others - alike) / others.clip(min=1))
+    by_item = differing.groupby(votes["item"].to_numpy(int)).mean()
+    return by_item.sort_values(ascending=False, kind="stable")
 
 
-def disputes(study: Study, answers: pd.DataFrame, chosen: dict[int, float]) -> list[Dispute]:
+def disputes(study: Study, votes: pd.DataFrame, chosen: dict[int, float]) -> list[Dispute]:
     items = study.items.filter(number__in=chosen).select_related("first__pool", "second__pool")
     found = {item.number: Dispute(item, chosen[item.number], {}) for item in items}
-    votes = _counted(answers[answers["item"].isin(chosen)])
-    for number, question, rater, answer in votes[
-        ["item", "question", "rater", "answer"]
-    ].to_numpy():
-        found[number].answers.setdefault(question, []).append((rater, answer))
+    shown = votes[votes["item"].isin([str(number) for number in chosen])]
+    said = answer_names(shown, shown["said"].to_numpy(int))
+    for number, question, rater, answer in zip(
+        shown["item"], shown["question"], shown["rater"], said, strict=True
+    ):
+        found[int(number)].answers.setdefault(question, []).append((rater, answer))
     return [found[number] for number in chosen]
-
-
-def _counted(answers: pd.DataFrame) -> pd.DataFrame:
-    counted = answers[answers["counted"]]
-    return orient(counted).assign(question="choice") if "choice" in counted else counted

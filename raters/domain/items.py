@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.errors import InputError
-from raters.definition import COMPARISON, MOST_ITEMS, TRIALS, StudyDefinition
+from analysis.votes.rule import COMPARISON, TRIALS
+from raters.definition import MOST_ITEMS, StudyDefinition
 from raters.domain.study_files import matching_name
 
 

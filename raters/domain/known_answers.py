@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from analysis.errors import InputError
-from analysis.votes.rule import GENERATED, REAL
-from raters.definition import COMPARISON, QUESTIONNAIRE, TRIALS, StudyDefinition
+from analysis.votes.rule import COMPARISON, GENERATED, QUESTIONNAIRE, REAL, TRIALS
+from raters.definition import StudyDefinition
 from raters.domain.items import Picture, Pools, Shown, balanced
 from raters.models import Item
 

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from analysis.votes.rule import EQUAL
-from raters.definition import QUESTIONNAIRE
+from analysis.votes.rule import EQUAL, QUESTIONNAIRE
 from raters.domain.exclusions import set_exclusion
 from raters.models import Assignment, Item, Rater
-from raters.questions import opinion
+from raters.questions import is_right
 
 # Below these counts a flag would catch careful people by chance.
 FEWEST_TIMED = 10
@@ -19,10 +18,6 @@ FEWEST_SHARED = 10
 
 CONDUCT_FIELDS = ("values", "swapped", "seconds", "item__purpose", "item__expected")
 ConductRow = tuple[dict[str, str], bool, float, str, dict[str, str] | None]
-
-
-def is_right(values: dict[str, str], swapped: bool, expected: dict[str, str]) -> bool:
-    return expected.items() <= opinion(values, swapped).items()
 
 
 @dataclass

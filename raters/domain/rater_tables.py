@@ -1,11 +1,12 @@
-"""A study's raters in the layout of `raters.csv`. It holds pseudonyms, never Prolific ids."""
+"""A study's raters with their flags and standing, by pseudonym."""
 
 from collections import Counter, defaultdict
 
 import pandas as pd
 from django.db.models import Count
 
-from analysis.votes.peers import agreement_with_peers
+from analysis.votes.raters import agreement_with_peers
+from analysis.votes.results import Results
 from raters.domain.quality import CONDUCT_FIELDS, Conduct, is_far_from_peers
 from raters.models import Assignment, Rater, Study, UndoneAnswer
 
@@ -17,17 +18,21 @@ COLUMNS = [
 COLOUR_RESULTS = {None: "", True: "passed", False: "failed"}
 
 
-def rater_table(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+def rater_table(study: Study, results: Results) -> pd.DataFrame:
     given = defaultdict(list)
     answered = study.assignments.filter(state=Assignment.State.ANSWERED, expires_at=None)
     for rater_id, *row in answered.values_list("rater", *CONDUCT_FIELDS):
         given[rater_id].append(tuple(row))
     taken_back = UndoneAnswer.objects.filter(assignment__study=study)
     undone = dict(taken_back.values_list("assignment__rater").annotate(Count("pk")))
-    peers = agreement_with_peers(answers)
-    usual = (peers["agreement"] * peers["items"]).sum() / max(1, peers["items"].sum())
+    peers = agreement_with_peers(results.votes)
+    usual = (peers["peer_agreement"] * peers["peer_items"]).sum() / max(
+        1, peers["peer_items"].sum()
+    )
     standing = dict(
-        zip(peers.index, zip(peers["agreement"], peers["items"], strict=True), strict=True)
+        zip(
+            peers.index, zip(peers["peer_agreement"], peers["peer_items"], strict=True), strict=True
+        )
     )
     raters = list(study.raters.order_by("number"))
     visits = Counter(rater.prolific_id for rater in raters if rater.prolific_id)

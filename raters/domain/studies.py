@@ -71,6 +71,9 @@ def _define(study: Study, plan: StudyDefinition, prompts: Mapping[str, str], dig
         ]
         for name, pool in pools.items()
     }
+    lone = [name for name in plan.pools if len({picture.run for picture in pictures[name]}) < 2]
+    if plan.stop_when == "models" and lone:
+        raise InputError(f"A claim about models takes two or more runs, and {lone[0]!r} has one.")
     rng = np.random.default_rng(plan.seed)
     examples, real = set_aside(plan, pictures, rng)
     items = draw_items(plan, pictures, rng)

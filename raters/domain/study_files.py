@@ -9,10 +9,11 @@ from pydantic import ValidationError
 
 from analysis.csv_files import read_bytes, read_csv
 from analysis.errors import InputError, unknown_name
+from analysis.votes.rule import COMPARISON, QUESTIONNAIRE, TRIALS
 from modelzoo.learning.image_files import SUFFIXES
 from modelzoo.toml_files import read_toml
 from modelzoo.validation import describe_problem
-from raters.definition import COMPARISON, QUESTIONNAIRE, TRIALS, Prolific, Quality, StudyDefinition
+from raters.definition import Prolific, Quality, StudyDefinition
 from raters.presets import PRESETS
 from raters.questions import Question
 
@@ -83,6 +84,8 @@ def _pool_problems(study: StudyDefinition) -> Iterator[str]:
         yield "a comparison needs two or more 'pools'."
     if study.baseline is not None and study.kind != COMPARISON:
         yield "'baseline' is for a comparison."
+    if study.stop_when and study.kind != COMPARISON:
+        yield "'stop_when' is for a comparison."
     if study.baseline not in (None, *study.pools):
         yield f"the 'baseline', {study.baseline!r}, is not among the 'pools'."
     if study.kind == TRIALS:

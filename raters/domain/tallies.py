@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import pandas as pd
 
-from analysis.votes.comparisons import orient
+from analysis.votes.coding import answer_names, primary
+from analysis.votes.results import Results
 from analysis.votes.rule import EQUAL, NO_MAJORITY
-from analysis.votes.verdicts import CLOSED, primary_only
+from analysis.votes.verdicts import CLOSED, verdict_table
 from raters.models import Study
+
+MOST_PAIRS = 45
 
 
 @dataclass(frozen=True)
@@ -35,23 +39,24 @@ class Tally:
     outcomes: list[Outcome]
 
 
-def tallies(study: Study, answers: pd.DataFrame, verdicts: pd.DataFrame) -> dict[str, list[Tally]]:
+def tallies(study: Study, results: Results) -> dict[str, list[Tally]]:
     """Under each question's text, a tally for each model or pair of models that has votes."""
-    if study.is_comparison:
-        answers = orient(answers)
-    votes = primary_only(answers)
-    closed = verdicts[verdicts["status"] == CLOSED]
+    votes, closed = primary(results.votes), verdict_table(results.decided)
+    votes = votes.assign(answer=answer_names(votes, votes["said"].to_numpy(int)))
+    closed = closed[closed["status"] == CLOSED]
 
     if study.is_comparison:
         pairs = []
-        for (a, b), cast in votes.groupby(["model_a", "model_b"]):
+        for (a, b), cast in islice(
+            votes.groupby(["model_a", "model_b"], observed=True), MOST_PAIRS
+        ):
             decided = closed[(closed["model_a"] == a) & (closed["model_b"] == b)]
             pairs.append(_tally(f"{a} vs {b}", [str(a), EQUAL, str(b)], cast, decided))
         return {study.questions[0].text: pairs}
 
     by_question: dict[str, list[Tally]] = {}
     for question in study.questions:
-        for model, cast in votes[votes["question"] == question.key].groupby("model"):
+        for model, cast in votes[votes["question"] == question.key].groupby("model", observed=True):
             decided = closed[(closed["model"] == model) & (closed["question"] == question.key)]
             tally = _tally(str(model), question.answers, cast, decided, question.right_answer)
             by_question.setdefault(question.text, []).append(tally)

@@ -5,10 +5,10 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from analysis.votes.rule import Rule
+from analysis.votes.rule import COMPARISON, Rule
 from modelzoo.models import Pool, PoolImage
 from modelzoo.models.named import Named
-from raters.definition import COMPARISON, StudyDefinition
+from raters.definition import StudyDefinition
 from raters.questions import Question
 from raters.tokens import TOKEN_LENGTH, new_token
 
@@ -31,6 +31,7 @@ class Study(Named):
     # Stored, so that a rater's page never has to count items.
     item_count = models.PositiveIntegerField()
     open_items = models.PositiveIntegerField()
+    next_look = models.PositiveIntegerField(default=1, help_text="In closed items.")
     raters_enrolled = models.PositiveIntegerField(default=0)
 
     class Meta(Named.Meta):

@@ -4,16 +4,14 @@ from datetime import timedelta
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from modelzoo.domain.pools import image_path
-from modelzoo.models import PoolImage
 from raters import identity
-from raters.domain import colour_vision, sql
+from raters.domain import colour_vision
 from raters.domain.blinding import blind_png
-from raters.domain.places import find_task
-from raters.models import Assignment, Item, Rater, Study
+from raters.domain.task_images import visible_image
+from raters.models import Item, Rater, Study
 
 # Long enough for a preloaded image to be there when its task comes.
 KEPT_IN_BROWSER = timedelta(minutes=10)
@@ -24,13 +22,12 @@ def png_response(png: bytes) -> HttpResponse:
     return HttpResponse(png, content_type="image/png", headers={"Cache-Control": caching})
 
 
-def item_image(study: Study, item: Item, side: str, swapped: bool = False) -> HttpResponse:
-    if side not in (("left", "right") if item.second_id else ("single",)):
+def item_image(study: Study, item: Item, side: str) -> HttpResponse:
+    """For researchers, with the sides unswapped."""
+    if side not in (("left", "right") if item.second else ("single",)):
         raise Http404
-    is_last = side == "single" or (side == "right") != swapped
-    wanted = (item.second_id or item.first_id) if is_last else item.first_id
-    [image] = sql.select(PoolImage, "poolimage.id = %s", wanted, related="pool")
-    return png_response(blind_png(image_path(image), study.frame, item.damaged and is_last))
+    image = item.second if item.second and side == "right" else item.first
+    return png_response(blind_png(image_path(image), study.frame, item.damaged and side != "left"))
 
 
 def example_image(study: Study, number: int) -> HttpResponse:
@@ -54,18 +51,9 @@ def plate_image(digits: list[str], number: int) -> HttpResponse:
 @login_not_required
 @require_safe
 def task_image(request: HttpRequest, token: str, task: str, side: str) -> HttpResponse:
-    rater = _rater(request, token)
-    assignment = find_task(task)
-    if assignment is None or assignment.rater_id != rater.pk:
-        raise Http404
-    live = assignment.expires_at and assignment.expires_at > timezone.now()
-    if not (
-        live
-        or assignment.state == Assignment.State.HELD
-        or (rater.reviewing and rater.last_task == task)
-    ):
-        raise Http404
-    return item_image(rater.study, assignment.item, side, assignment.swapped)
+    if found := visible_image(token, identity.key_digest(request), task, side):
+        return png_response(blind_png(*found))
+    raise Http404
 
 
 @login_not_required

@@ -1,5 +1,8 @@
 """The researcher's view of one study."""
 
+import io
+import zipfile
+
 import pandas as pd
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
@@ -7,14 +10,16 @@ from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 
+from analysis.report.files import CSV_FILES, REPORT, csv_file, report_files, result_files
+from analysis.report.finding import findings
 from analysis.spreadsheets import to_csv
-from analysis.votes.results import RESULT_FILES
+from analysis.votes.results import analyse
 from modelzoo.domain.previews import preview_pool
 from modelzoo.views.files import file_response, page_of
 from raters.domain.answer_tables import answer_table
 from raters.domain.disagreements import by_disagreement, disputes
 from raters.domain.enrolment import entry_path
-from raters.domain.exports import study_results
+from raters.domain.exports import study_facts, study_results
 from raters.domain.prolific import PROLIFIC_FILES, prolific_file
 from raters.domain.rater_tables import rater_table
 from raters.domain.tallies import tallies
@@ -22,13 +27,14 @@ from raters.models import Study
 from raters.views.screens import LARGEST_PIXELATED_FRAME
 
 INVITATIONS_FILE = "invitations.csv"
+ARCHIVE = "results.zip"
 
 
 @never_cache
 def results(request: HttpRequest, name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
-    tables = study_results(study)
-    counted = tables["answers.csv"][tables["answers.csv"]["counted"]]
+    so_far = analyse(answer_table(study))
+    counted = so_far.votes
     context = {
         "study": study,
         "link": _site(request) + entry_path(study),
@@ -39,8 +45,9 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
             expires_at__gt=timezone.now(), state="held"
         ).count(),
         "answer_count": len(counted.drop_duplicates(["item", "rater"])),
-        "tallies": tallies(study, tables["answers.csv"], tables["verdicts.csv"]),
-        "files": RESULT_FILES,
+        "tallies": tallies(study, so_far),
+        "findings": findings(so_far),
+        "files": (REPORT, *CSV_FILES, ARCHIVE),
         "previews": [preview_pool(pool, samples=20) for pool in study.pools.order_by("name")],
     }
     return render(request, "raters/results.html", context)
@@ -49,7 +56,7 @@ def results(request: HttpRequest, name: str) -> HttpResponse:
 @never_cache
 def raters(request: HttpRequest, name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
-    table = rater_table(study, answer_table(study))
+    table = rater_table(study, analyse(answer_table(study)))
     table = table.sort_values("flags", key=lambda flags: flags == "", kind="stable")
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
     return render(request, "raters/raters.html", {"study": study, "page": page_of(request, rows)})
@@ -58,12 +65,12 @@ def raters(request: HttpRequest, name: str) -> HttpResponse:
 @never_cache
 def items(request: HttpRequest, name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
-    answers = answer_table(study)
-    page = page_of(request, list(by_disagreement(answers).items()))
+    votes = analyse(answer_table(study)).votes
+    page = page_of(request, list(by_disagreement(votes).items()))
     context = {
         "study": study,
         "page": page,
-        "disputes": disputes(study, answers, dict(page.object_list)),
+        "disputes": disputes(study, votes, dict(page.object_list)),
         "pixelated": max(study.frame) <= LARGEST_PIXELATED_FRAME,
     }
     return render(request, "raters/items.html", context)
@@ -71,8 +78,13 @@ def items(request: HttpRequest, name: str) -> HttpResponse:
 
 def download(request: HttpRequest, name: str, file_name: str) -> HttpResponse:
     study = get_object_or_404(Study, name=name)
-    if file_name in RESULT_FILES:
-        return file_response(to_csv(study_results(study)[file_name]), file_name)
+    if file_name in CSV_FILES:
+        return file_response(csv_file(study_results(study), file_name), file_name)
+    if file_name == REPORT:
+        _, report = next(report_files(study_results(study), study_facts(study)))
+        return file_response(report, file_name)
+    if file_name == ARCHIVE:
+        return file_response(_zipped(study), file_name)
     if file_name in PROLIFIC_FILES and study.plan.prolific:
         return file_response(prolific_file(study, file_name), file_name)
     if file_name != INVITATIONS_FILE:
@@ -80,6 +92,14 @@ def download(request: HttpRequest, name: str, file_name: str) -> HttpResponse:
     invitations = study.invitations.order_by("pk")
     rows = [(_site(request) + one.get_absolute_url(), bool(one.rater_id)) for one in invitations]
     return file_response(to_csv(pd.DataFrame(rows, columns=["link", "used"])), file_name)
+
+
+def _zipped(study: Study) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in result_files(study_results(study), study_facts(study)):
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def _site(request: HttpRequest) -> str:

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from analysis.spreadsheets import to_csv
+from analysis.spreadsheets import to_csv, unescape
 
 
 def cell(value):
@@ -15,9 +15,10 @@ def cell(value):
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-a", "@a", " =a", "\ta", "'a"])
 def test_text_is_never_a_formula(text):
     assert cell(text) == f"'{text}"
+    assert unescape(cell(text)) == text
 
 
-@pytest.mark.parametrize("text", ['a, "b"', "two\nlines", "é = ü"])
+@pytest.mark.parametrize("text", ['a, "b"', "two\nlines", "é = ü", "-1.5"])
 def test_other_text_is_unchanged(text):
     assert cell(text) == text
 

@@ -68,3 +68,10 @@ def let_holds_lapse(assignments=None):
 
     held = Assignment.objects.all() if assignments is None else assignments
     held.update(expires_at=F("expires_at") - timedelta(days=2))
+
+
+def standing(study):
+    from raters.domain.exports import study_results
+    from raters.domain.rater_tables import rater_table
+
+    return rater_table(study, study_results(study))

@@ -14,8 +14,10 @@ async function refresh() {
 }
 
 async function keepRefreshing() {
+  const began = performance.now();
   if (!document.hidden) await refresh().catch(() => {}); // the server may be restarting
-  setTimeout(keepRefreshing, EVERY_MS);
+  // A page that is slow to make is asked for less often, so that raters do not feel it.
+  setTimeout(keepRefreshing, Math.max(EVERY_MS, 20 * (performance.now() - began)));
 }
 
 if (document.querySelector("[data-live]")) setTimeout(keepRefreshing, EVERY_MS);

@@ -8,7 +8,7 @@ from modelzoo.learning.devices import choose_device
 from modelzoo.management.arguments import add_device, user_path
 from modelzoo.management.base import PlainCommand
 from modelzoo.models import Pool, Sweep
-from modelzoo.outputs import output_folder
+from modelzoo.outputs import write_files
 
 
 class Command(PlainCommand):
@@ -34,9 +34,7 @@ class Command(PlainCommand):
             enter_pool(sweeps[0], pool, choose_device(options["device"]))
         board = leaderboard(sweeps)
         if out:
-            with output_folder(out) as folder:
-                for file_name in FILES:
-                    (folder / file_name).write_bytes(leaderboard_file(board, file_name))
+            write_files(out, ((name, leaderboard_file(board, name)) for name in FILES))
         if board.empty:
             self.say("No run has a score yet. See the `jobs` command.")
         for (dataset, metric, samples, _), rows in board.groupby(COMPARABLE):

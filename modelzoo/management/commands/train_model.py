@@ -26,7 +26,7 @@ class Command(PlainCommand):
             options["model"],
             Budget.of(options["steps"], options["minutes"]),
             recipe=options["recipe"] or "quick",
-            overrides=dict(options["overrides"]),
+            overrides=dict(options["set"]),
             seed=options["seed"],
         )
         if queue:

@@ -31,7 +31,7 @@ class Command(PlainCommand):
         grid = find_grid(options["grid"], dataset.kind)
         budget = Budget.of(options["steps"], options["minutes"]) or grid.budget
         grid = replace(grid, recipe=options["recipe"] or grid.recipe, budget=budget)
-        overrides = dict(options["overrides"])
+        overrides = dict(options["set"])
         plan = plan_sweep(name, dataset, grid, seeds=options["seeds"], overrides=overrides)
         if options["dry_run"]:
             self.show(plan, device)

@@ -4,7 +4,7 @@ from typing import Any
 
 from modelzoo.management.arguments import user_path
 from modelzoo.management.base import PlainCommand
-from modelzoo.outputs import output_folder
+from modelzoo.outputs import write_files
 from raters.domain.prolific import PROLIFIC_FILES, prolific_file
 from raters.models import Study
 
@@ -17,7 +17,6 @@ class Command(PlainCommand):
         parser.add_argument("--out", type=user_path, metavar="DIR", required=True)
 
     def handle(self, *, study: str, out: Path, **options: Any) -> None:
-        with output_folder(out) as folder:
-            for name in PROLIFIC_FILES:
-                (folder / name).write_bytes(prolific_file(Study.objects.named(study), name))
+        record = Study.objects.named(study)
+        write_files(out, ((name, prolific_file(record, name)) for name in PROLIFIC_FILES))
         self.say("\n".join(f"Wrote {out / name}" for name in PROLIFIC_FILES))

@@ -4,17 +4,25 @@ from typing import Any
 
 from modelzoo.management.arguments import user_path
 from modelzoo.management.base import PlainCommand
-from raters.domain.exports import export_results
+from modelzoo.outputs import write_files
 from raters.models import Study
 
 
 class Command(PlainCommand):
-    help = "Write a study's answers, verdicts and summary as CSV files."
+    help = "Write a study's answers, verdicts, raters and summary, and a report with figures."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="STUDY")
+        parser.add_argument("name", metavar="STUDY")
         parser.add_argument("--out", type=user_path, metavar="DIR", required=True)
 
-    def handle(self, *, study: str, out: Path, **options: Any) -> None:
-        for file_name, table in export_results(Study.objects.named(study), out).items():
-            self.say(f"{out / file_name}: {len(table):,} rows")
+    def handle(self, *, name: str, out: Path, **options: Any) -> None:
+        from analysis.report.files import REPORT, result_files
+        from analysis.report.finding import findings
+        from raters.domain.exports import study_facts, study_results
+
+        study = Study.objects.named(name)
+        results = study_results(study)
+        write_files(out, result_files(results, study_facts(study)))
+        self.say(
+            "\n".join([*findings(results), f"Open {out / REPORT}. The CSV files are beside it."])
+        )

@@ -4,8 +4,6 @@ from typing import Any
 from analysis.errors import InputError
 from modelzoo.management.base import PlainCommand
 from raters.domain import exclusions
-from raters.domain.answer_tables import answer_table
-from raters.domain.rater_tables import rater_table
 from raters.models import Study
 
 SHOWN = [
@@ -33,7 +31,10 @@ class Command(PlainCommand):
     def handle(self, *, action: str | None, names: list[str], **options: Any) -> None:
         study = Study.objects.named(options["study"])
         if action is None:
-            self.table(SHOWN, rater_table(study, answer_table(study))[SHOWN].to_numpy().tolist())
+            from raters.domain.exports import study_results
+            from raters.domain.rater_tables import rater_table
+
+            self.table(SHOWN, rater_table(study, study_results(study))[SHOWN].to_numpy().tolist())
             return
         raters = [exclusions.find_rater(study, name) for name in names]
         if not raters:

@@ -1,9 +1,16 @@
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analysis.votes.rule import NO_MAJORITY, Role, Rule, verdict
+from analysis.votes.results import analyse
+from analysis.votes.rule import NO_MAJORITY, Role, Rule
 
 ANSWERS = st.sampled_from("abc")
+
+
+def verdict(answers):
+    table = pd.DataFrame({"item": 1, "rater": "", "question": "q", "answer": list(answers)})
+    return analyse(table).verdicts["verdict"].item()
 
 
 @given(st.lists(st.tuples(ANSWERS, ANSWERS), min_size=3, max_size=3))

@@ -6,7 +6,7 @@ from analysis.errors import InputError
 from raters.domain import colour_vision, exclusions
 from raters.domain.exports import study_results
 from raters.models import Assignment, Rater
-from tests.support.pools import flat_study
+from tests.support.pools import flat_study, standing
 from tests.support.simulated_rater import SimulatedRater, arrive
 
 pytestmark = pytest.mark.django_db
@@ -15,7 +15,7 @@ QUESTIONNAIRE = {"kind": "questionnaire", "questions": "rgb-occluded", "referenc
 
 
 def flags(study):
-    return study_results(study)["raters.csv"]["flags"].tolist()
+    return standing(study)["flags"].tolist()
 
 
 def is_check(rater):
@@ -40,23 +40,23 @@ def test_checks_come_between_items_look_like_them_and_are_not_counted():
     assert not pages[0][0]
     assert len({(html, size) for _, html, size in pages[1:]}) == 1
     results = study_results(study)
-    assert results["answers.csv"]["reason"].tolist() == [""] * 9 + ["check"] * 3
-    assert results["raters.csv"][["checks", "failed_checks"]].to_numpy().tolist() == [[3, 0]]
+    assert results.answers["reason"].tolist() == [""] * 9 + ["check"] * 3
+    assert results.raters[["checks", "failed_checks"]].to_numpy().tolist() == [[3, 0]]
 
 
 def test_a_flag_excludes_nobody_by_default():
     study = flat_study(6, attention_checks=2)
     assert "All done" in fail_checks(arrive(study)).page.html
     assert flags(study) == ["checks"]
-    assert study_results(study)["answers.csv"]["counted"].sum() == 6
+    assert study_results(study).answers["counted"].sum() == 6
 
 
 def test_a_rule_in_the_file_excludes_until_a_researcher_reinstates():
     study = flat_study(6, attention_checks=2, quality={"exclude": ["checks"]})
     assert "ended early" in fail_checks(arrive(study)).page.html
-    assert not study_results(study)["answers.csv"]["counted"].any()
+    assert not study_results(study).answers["counted"].any()
     exclusions.reinstate(Rater.objects.get())
-    assert study_results(study)["answers.csv"]["counted"].any()
+    assert study_results(study).answers["counted"].any()
 
 
 def test_speed_one_side_and_distance_from_peers_are_flagged():
@@ -81,7 +81,7 @@ def test_practice_says_what_was_right_and_comes_before_the_items():
     assert "<b>3</b> (you said 2)" in feedback.html
     assert rater.shown()["single"][0] == "real"
     assert "1 of 4" in rater.submit().html
-    assert set(study_results(study)["answers.csv"]["reason"]) == {"practice"}
+    assert set(study_results(study).answers["reason"]) == {"practice"}
 
 
 @pytest.mark.parametrize("sees", [True, False])
@@ -115,7 +115,7 @@ def test_excluding_recomputes_verdicts_and_reopens_items_and_reinstating_undoes_
         arrive(study).prefer(pool)
 
     def verdict():
-        return study_results(study)["verdicts.csv"]["verdict"].item()
+        return study_results(study).verdicts["verdict"].item()
 
     exclusions.exclude(exclusions.find_rater(study, "R001"))
     assert verdict() == ""
@@ -123,7 +123,7 @@ def test_excluding_recomputes_verdicts_and_reopens_items_and_reinstating_undoes_
     assert verdict() == "beta"
     exclusions.reinstate(exclusions.find_rater(study, "r001"))
     assert verdict() == "alpha"
-    assert study_results(study)["answers.csv"]["reason"].tolist() == ["", "", "", "surplus"]
+    assert study_results(study).answers["reason"].tolist() == ["", "", "", "surplus"]
 
 
 def test_erasing_removes_one_rater_and_keeps_the_others_pseudonyms():
@@ -131,8 +131,8 @@ def test_erasing_removes_one_rater_and_keeps_the_others_pseudonyms():
     for rater in (arrive(study), arrive(study)):
         rater.submit(choice="equal")
     exclusions.erase(exclusions.find_rater(study, "r001"))
-    assert study_results(study)["answers.csv"]["rater"].tolist() == ["r002"]
+    assert study_results(study).answers["rater"].tolist() == ["r002"]
     arrive(study)
-    assert study_results(study)["raters.csv"]["rater"].tolist() == ["r002", "r003"]
+    assert standing(study)["rater"].tolist() == ["r002", "r003"]
     with pytest.raises(InputError, match="has no rater 'r001'"):
         exclusions.find_rater(study, "r001")

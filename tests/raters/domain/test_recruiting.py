@@ -12,7 +12,7 @@ from raters.domain.enrolment import invite
 from raters.domain.exports import study_results
 from raters.domain.prolific import import_submissions, prolific_file
 from raters.models import Rater
-from tests.support.pools import flat_study
+from tests.support.pools import flat_study, standing
 from tests.support.simulated_rater import SimulatedRater, arrive
 
 pytestmark = pytest.mark.django_db
@@ -65,7 +65,7 @@ def test_a_participants_id_alone_does_not_open_their_session():
     assert stranger.get(victim.page.images["left"]).status_code == 404
     assert "2 of 3" in victim.reload().html
     import_submissions(study, export("sid1,pid1,ACTIVE,30"), "export.csv")
-    assert study_results(study)["raters.csv"]["exclusion"].tolist() == ["", "unknown submission"]
+    assert standing(study)["exclusion"].tolist() == ["", "unknown submission"]
 
 
 def test_a_participants_own_link_carries_on_in_another_browser():
@@ -126,10 +126,12 @@ def test_prolifics_export_voids_those_who_withdrew_and_leaves_no_demographics(re
     results = study_results(study)
     withdrew = [row["Status"] == "RETURNED" or row["Age"] == "CONSENT_REVOKED" for row in rows]
     assert 0 < sum(withdrew) < len(rows)
-    assert (results["answers.csv"]["reason"] == "withdrawn").tolist() == withdrew
+    assert (results.answers["reason"] == "withdrawn").tolist() == withdrew
     assert study.items.get().vacancies == sum(withdrew)
     assert "United" not in str(list(Rater.objects.values()))
-    assert rows[0]["Participant id"].encode() not in b"".join(map(to_csv, results.values()))
+    assert rows[0]["Participant id"].encode() not in b"".join(
+        map(to_csv, (results.answers, results.raters))
+    )
 
 
 def test_a_later_export_can_undo_a_return_but_not_revoked_consent():
@@ -138,7 +140,7 @@ def test_a_later_export_can_undo_a_return_but_not_revoked_consent():
         arrive(study, query(name, name)).submit(choice="left")
     import_submissions(study, export("a,a,returned,1", "b,b,APPROVED,CONSENT_REVOKED"), "x")
     import_submissions(study, export("a,a,APPROVED,1", "b,b,APPROVED,1"), "x")
-    assert study_results(study)["answers.csv"]["counted"].tolist() == [True, False]
+    assert study_results(study).answers["counted"].tolist() == [True, False]
     with pytest.raises(InputError, match="revoked their consent"):
         exclusions.reinstate(exclusions.find_rater(study, "b"))
 

@@ -6,7 +6,7 @@ from PIL import Image
 from raters.domain.exports import study_results
 from raters.domain.studies import set_status
 from raters.models import Assignment, Rater
-from tests.support.pools import define_study, flat_pool, flat_study, let_holds_lapse
+from tests.support.pools import define_study, flat_pool, flat_study, let_holds_lapse, standing
 from tests.support.simulated_rater import SimulatedRater, arrive
 
 pytestmark = pytest.mark.django_db
@@ -31,7 +31,7 @@ def test_a_third_rater_is_asked_only_after_a_disagreement(second, third_is_asked
     if third_is_asked:
         three.prefer("beta")
     assert "This study is complete" in arrive(study).page.html
-    assert study_results(study)["verdicts.csv"]["verdict"].tolist() == [second]
+    assert study_results(study).verdicts["verdict"].tolist() == [second]
 
 
 def test_one_differing_question_is_a_disagreement():
@@ -75,8 +75,8 @@ def test_an_abandoned_item_goes_to_someone_else_and_a_late_answer_is_kept_uncoun
     late.submit(choice=side)
 
     results = study_results(study)
-    assert results["answers.csv"]["counted"].tolist() == [True, True, False]
-    assert results["verdicts.csv"]["verdict"].tolist() == ["alpha"]
+    assert results.answers["counted"].tolist() == [True, True, False]
+    assert results.verdicts["verdict"].tolist() == ["alpha"]
 
 
 def test_a_rater_reaches_nobody_elses_task():
@@ -95,7 +95,7 @@ def test_sides_are_drawn_for_each_assignment_and_exported_as_shown():
         lefts.append(rater.shown()["left"][0])
         rater.submit(choice="left")
     assert set(lefts) == {"alpha", "beta"}
-    assert study_results(study)["answers.csv"]["left"].tolist() == lefts
+    assert study_results(study).answers["left"].tolist() == lefts
 
 
 def test_nothing_that_is_sent_tells_the_pools_apart():
@@ -180,8 +180,8 @@ def test_undo_brings_the_same_task_back_and_the_old_form_changes_nothing():
 
     assert rater.submit(choice="right").images == second.images
     results = study_results(study)
-    assert results["answers.csv"]["choice"].tolist() == ["right"]
-    assert results["raters.csv"]["undone"].tolist() == [1]
+    assert results.answers["choice"].tolist() == ["right"]
+    assert standing(study)["undone"].tolist() == [1]
 
 
 def test_undo_ends_once_a_tiebreak_is_assigned():
@@ -219,7 +219,7 @@ def test_a_pause_keeps_the_answer_on_its_way_and_a_close_keeps_it_uncounted():
     assert rater.reload().images
     set_status(study, "closed")
     assert "All done" in rater.submit(choice="left").html
-    assert study_results(study)["answers.csv"]["reason"].tolist() == ["", "late"]
+    assert study_results(study).answers["reason"].tolist() == ["", "late"]
     assert "This study is complete" in arrive(study).page.html
 
 
@@ -229,6 +229,6 @@ def test_real_or_generated_trials_are_balanced_and_carry_their_truth():
     while rater.page.images:
         seen.append(rater.shown()["single"][0])
         rater.submit(looks="real")
-    table = study_results(study)["answers.csv"]
+    table = study_results(study).answers
     assert sorted(seen) == ["alpha"] * 3 + ["beta"] * 3 + ["real"] * 6
     assert table["truth"].tolist() == ["real" if pool == "real" else "generated" for pool in seen]

@@ -1,0 +1,1 @@
+"""The report: a finding, figures, tables and methods, from `Results`."""

@@ -1,0 +1,114 @@
+"""The Bradley-Terry model with Davidson's ties and a side effect, by maximum likelihood.
+
+With d = strength[left] - strength[right] + left effect, the odds of left : right : tie are
+exp(d/2) : exp(-d/2) : tie parameter (Davidson, 1970).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special
+from scipy.sparse.csgraph import connected_components
+
+LEFT, RIGHT, TIE = range(3)
+# How each outcome's log-odds move with d, and with the log of the tie parameter.
+BY_GAP, BY_TIE = np.array([0.5, -0.5, 0]), np.array([0.0, 0, 1])
+MOST_STEPS = 60
+SETTLED = 1e-10
+LARGEST_FINITE = 25
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Parameters are the strengths, the left effect and the log of the tie parameter.
+
+    Strengths add up to 0 among linked models. A parameter that is not fitted stays 0.
+    """
+
+    parameters: np.ndarray
+    covariance: np.ndarray  # if votes were independent
+    side: bool
+    ties: bool
+
+    def chances(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        return _chances(self.parameters, left, right, self.ties)
+
+    def scores(self, left: np.ndarray, right: np.ndarray, outcomes: np.ndarray) -> sparse.csr_array:
+        """Each vote's gradient of the log-likelihood: (votes, parameters)."""
+        chances, size = self.chances(left, right), len(self.parameters)
+        gap, tie = BY_GAP[outcomes] - chances @ BY_GAP, BY_TIE[outcomes] - chances[:, TIE]
+        return _design(left, right, size, gap, tie)
+
+
+def links(
+    models: int, left: np.ndarray, right: np.ndarray, outcomes: np.ndarray, kind: str
+) -> np.ndarray:
+    """Label groups of models: "weak" if compared at all, "strong" if none is simply unbeaten."""
+    beats = np.zeros((models, models), bool)
+    beats[left[outcomes != RIGHT], right[outcomes != RIGHT]] = True
+    beats[right[outcomes != LEFT], left[outcomes != LEFT]] = True
+    return connected_components(sparse.csr_array(beats), connection=kind)[1]
+
+
+def fit_strengths(
+    models: int,
+    left: np.ndarray,
+    right: np.ndarray,
+    outcomes: np.ndarray,
+    *,
+    side: bool,
+    prior_precision: float = 0,
+) -> Fit | None:
+    """Newton's method on the table of counts. None if the likelihood has no finite maximum."""
+    table = np.bincount((left * models + right) * 3 + outcomes, minlength=3 * models**2)
+    pairs = np.flatnonzero(table.reshape(-1, 3).sum(axis=1))
+    counts, (left, right) = table.reshape(-1, 3)[pairs], np.divmod(pairs, models)
+    totals, ties, size = counts.sum(axis=1), bool(counts[:, TIE].any()), models + 2
+
+    groups = links(models, left, right, np.full(len(left), TIE), "weak")
+    together = groups[:, None] == groups
+    # Adding this to the information pins down what the votes leave free.
+    pinned = np.diag([*[0.0] * models, not side, not ties])
+    pinned[:models, :models] = together / together.sum(axis=1)
+    free = np.eye(size) - pinned
+    ones, zeros = np.ones(len(pairs)), np.zeros(len(pairs))
+    gaps = _design(left, right, size, ones, zeros)
+
+    parameters = np.zeros(size)
+    for _ in range(MOST_STEPS):
+        chances = _chances(parameters, left, right, ties)
+        surplus, drift, tie = counts - totals[:, None] * chances, chances @ BY_GAP, chances[:, TIE]
+        gradient = gaps.T @ (surplus @ BY_GAP) - prior_precision * parameters
+        gradient[-1] += surplus[:, TIE].sum()
+        information = (gaps.T @ (gaps * (totals * ((1 - tie) / 4 - drift**2))[:, None])).toarray()
+        information[-1] = information[:, -1] = gaps.T @ (-totals * drift * tie)
+        information[-1, -1] = totals @ (tie * (1 - tie))
+        information = free @ (information + prior_precision * np.eye(size)) @ free + pinned
+        try:
+            step = np.linalg.solve(information, free @ gradient)
+        except np.linalg.LinAlgError:
+            return None
+        parameters += step / max(1, np.abs(step).max() / 2)
+        if np.abs(step).max() < SETTLED:
+            covariance = np.linalg.inv(information) - pinned
+            finite = covariance.diagonal().max() < np.exp(LARGEST_FINITE / 2)
+            return Fit(parameters, covariance, side, ties) if finite else None
+    return None
+
+
+def _chances(parameters: np.ndarray, left: np.ndarray, right: np.ndarray, ties: bool) -> np.ndarray:
+    gap = parameters[left] - parameters[right] + parameters[-2]
+    logits = gap[:, None] * BY_GAP
+    logits[:, TIE] = parameters[-1] if ties else -np.inf
+    return special.softmax(logits, axis=1)
+
+
+def _design(
+    left: np.ndarray, right: np.ndarray, size: int, gap: np.ndarray, tie: np.ndarray
+) -> sparse.csr_array:
+    columns = np.column_stack(
+        [left, right, np.full_like(left, size - 2), np.full_like(left, size - 1)]
+    )
+    values = np.column_stack([gap, -gap, gap, tie])
+    starts = np.arange(0, values.size + 1, 4)
+    return sparse.csr_array((values.ravel(), columns.ravel(), starts), (len(left), size))

@@ -1,0 +1,44 @@
+"""A second opinion on verdicts and raters, which trusts consistent raters more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+MOST_ROUNDS = 100
+SETTLED = 1e-7
+NEVER = 1e-300
+
+
+@dataclass(frozen=True)
+class DawidSkene:
+    prior: np.ndarray  # (classes,)
+    confusion: np.ndarray  # (raters, true class, answer)
+    posterior: np.ndarray  # (units, classes)
+    settled: bool
+
+
+def dawid_skene(units: np.ndarray, raters: np.ndarray, answers: np.ndarray) -> DawidSkene:
+    """Fit each rater's confusion matrix by EM, without smoothing (Dawid and Skene, 1979).
+
+    All three arrays number their things from 0. It starts from each unit's shares of answers.
+    """
+    classes, ones = answers.max() + 1, np.ones(len(units))
+    shape = (units.max() + 1, (raters.max() + 1) * classes)
+    said = sparse.csr_array((ones, (units, raters * classes + answers)), shape)
+    heard = said.T.tocsr()
+    posterior = sparse.coo_array((ones, (answers, units))).toarray()  # (classes, units)
+    posterior /= posterior.sum(axis=0)
+    change = np.inf
+    for _ in range(MOST_ROUNDS):
+        prior = posterior.mean(axis=1)
+        counts = np.stack([heard @ row for row in posterior]).reshape(classes, -1, classes)
+        confusion = counts / counts.sum(axis=2, keepdims=True).clip(min=NEVER)
+        logs = np.stack([said @ np.log(one.ravel().clip(min=NEVER)) for one in confusion])
+        logs += np.log(prior.clip(min=NEVER))[:, None]
+        updated = np.exp((logs - logs.max(axis=0)).clip(min=-100))
+        updated /= updated.sum(axis=0)
+        change, posterior = np.abs(updated - posterior).max(), updated
+        if change < SETTLED:
+            break
+    return DawidSkene(prior, confusion.swapaxes(0, 1), posterior.T, bool(change < SETTLED))

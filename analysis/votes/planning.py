@@ -1,0 +1,126 @@
+"""How large a comparison must be, found by simulating the real rule and the real test."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.votes.coding import FOR_NEITHER, primary
+from analysis.votes.comparisons import PAIR
+from analysis.votes.estimates import CONFIDENCE, share
+from analysis.votes.simulation import Design, World, simulate
+from analysis.votes.variance import Sample, spread_of
+
+SIMULATIONS = 1000
+FIRST_LOOK = 100
+FEWEST_ITEMS, MOST_ITEMS = 20, 10_000
+FEWEST_PILOT_VOTES = 50
+STEP = 1.08
+MINUTES_TO_START = 2  # for consent, instructions and practice
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Design
+    power: float
+    votes: float  # on average, tiebreaks included
+    raters: float
+    enough: bool = True
+
+
+def power_of(world: World, design: Design, seed: int = 0, simulations: int = SIMULATIONS) -> Plan:
+    """The share of simulated studies that find the better model better."""
+    rng, wins, votes, raters = np.random.default_rng(seed), 0, 0, 0
+    for _ in range(simulations):
+        study = simulate(world, design, rng)
+        found = share((1, study.primary()))
+        wins += found.p < 1 - CONFIDENCE and (found.value > 0.5) == (world.share > 0.5)
+        votes, raters = votes + study.asked.sum(), raters + study.raters.max() + 1
+    return Plan(design, wins / simulations, votes / simulations, raters / simulations)
+
+
+def smallest_plan(world: World, design: Design, power: float, seed: int = 0) -> Plan:
+    """The fewest items that reach `power` with the design's runs, or else the most that is tried.
+
+    Its power is measured afresh, as the search favours sizes that were lucky.
+    """
+
+    if design.runs == 1:
+        world = replace(world, run_spread=0)  # the share is then that of these two checkpoints
+
+    def sized(items: float) -> Design:
+        return replace(design, items=design.runs * math.ceil(items / design.runs))
+
+    def enough(items: float) -> bool:
+        rough = power_of(world, sized(items), seed, FIRST_LOOK).power
+        close = abs(rough - power) < 3 * math.sqrt(power * (1 - power) / FIRST_LOOK)
+        return (power_of(world, sized(items), seed).power if close else rough) >= power
+
+    low, high = FEWEST_ITEMS / STEP, float(FEWEST_ITEMS)
+    while not enough(high):
+        if high == MOST_ITEMS:
+            return replace(power_of(world, sized(high), seed + 1), enough=False)
+        low, high = high, min(MOST_ITEMS, 3 * high)
+    while high / low > STEP:
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return power_of(world, sized(high), seed + 1)
+
+
+def cost_of(plan: Plan, seconds_a_vote: float, hourly: float, fee: float) -> float:
+    hours = plan.votes * seconds_a_vote / 3600 + plan.raters * MINUTES_TO_START / 60
+    return hours * hourly * (1 + fee)
+
+
+def pilot_spreads(votes: pd.DataFrame) -> dict[str, float]:
+    """`World`'s ties and spreads, as far as a pilot's coded votes show them."""
+    if "model_a" not in votes:
+        raise InputError("A pilot must be a comparison.")
+    cast = primary(votes)
+    decisive = cast[cast["said"] != FOR_NEITHER]
+    seen: dict[str, list[tuple[float, int]]] = {}
+    for _, pair in decisive.groupby(PAIR, observed=True):
+        if len(pair) >= FEWEST_PILOT_VOTES and pair["score"].nunique() > 1:
+            for name, variance in _components(Sample.of(pair, pair["score"])):
+                seen.setdefault(name, []).append((variance, len(pair)))
+    if not seen:
+        raise InputError(
+            f"A pilot needs {FEWEST_PILOT_VOTES} votes on a pair, not all for one model."
+        )
+    spreads = {
+        name: math.sqrt(max(0, np.average([v for v, _ in rows], weights=[n for _, n in rows])))
+        for name, rows in seen.items()
+    }
+    return spreads | {"ties": 1 - len(decisive) / len(cast)}
+
+
+def _components(sample: Sample) -> list[tuple[str, float]]:
+    """Each source's variance, rescaled to a share of 0.5."""
+    spread, scale = spread_of((1, sample)), 0.25 / sample.scores.var()
+
+    def pairs(groups: np.ndarray | None) -> float:
+        """The share of pairs of votes that lie in one group."""
+        sizes = np.unique(groups, return_counts=True)[1] if groups is not None else np.ones(1)
+        return float(sizes @ (sizes - 1)) / len(sample.scores) ** 2
+
+    in_items, varied = (
+        pairs(sample.units),
+        [runs for runs in sample.runs if runs.min() < runs.max()],
+    )
+    runs = [term for term in spread.terms if term.source == "runs"]
+    found = [
+        ("run_spread", term.excess / (pairs(groups) - in_items))
+        for term, groups in zip(runs, varied, strict=True)
+        if pairs(groups) > in_items
+    ]
+    if in_items and len(np.unique(sample.units)) > 1:
+        of_runs = sum(max(0, variance) for _, variance in found)
+        found.append(("item_spread", (spread.base - spread.independent) / in_items - of_runs))
+    found += [
+        ("rater_spread", t.excess / pairs(sample.raters))
+        for t in spread.terms
+        if t.source == "raters"
+    ]
+    return [(name, variance * scale) for name, variance in found]

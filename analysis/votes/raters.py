@@ -1,0 +1,56 @@
+"""What a table of answers shows of each rater."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.votes.coding import codes, combined, primary
+from analysis.votes.rule import EQUAL
+
+NOT_WORK = ("practice", "check")
+
+
+def agreement_with_peers(votes: pd.DataFrame) -> pd.DataFrame:
+    """By rater: `peer_agreement`, on primary answers alone, and on how many `peer_items`."""
+    cast = primary(votes[~votes["repeat"]])
+    topic = cast["topic"].to_numpy(int)
+    opinion = combined(topic, cast["said"].to_numpy(int))
+    others, alike = np.bincount(topic)[topic] - 1, np.bincount(opinion)[opinion] - 1
+    shared = cast[["rater", "unit"]].assign(agreement=alike / others.clip(min=1))[others > 0]
+    by_rater = shared.groupby("rater", observed=True)
+    return pd.DataFrame(
+        {"peer_agreement": by_rater["agreement"].mean(), "peer_items": by_rater["unit"].nunique()}
+    )
+
+
+def rater_table(answers: pd.DataFrame, votes: pd.DataFrame, accuracy: pd.Series) -> pd.DataFrame:
+    """The layout of `raters.csv`."""
+    shown = ("left", "right") if "choice" in answers else ("model",)
+    task = combined(*(codes(answers[name]) for name in ("rater", "item", *shown)))
+    tasks = answers[~pd.Series(task).duplicated().to_numpy()]
+    work = tasks[~tasks["reason"].isin(NOT_WORK)]
+
+    def each(values: pd.Series) -> "pd.api.typing.SeriesGroupBy":
+        return values.groupby(answers["rater"], observed=False)
+
+    table = pd.DataFrame(
+        {"answers": each(work["counted"]).size(), "counted": each(work["counted"]).sum()}
+    )
+    if "seconds" in work:
+        table["median_seconds"] = each(work["seconds"]).median()
+    if "choice" in work:
+        table["left_share"] = each(work.loc[work["choice"] != EQUAL, "choice"] == "left").mean()
+    table = (
+        table.join(agreement_with_peers(votes))
+        .fillna({"peer_items": 0})
+        .astype({"peer_items": int})
+    )
+    table["dawid_skene_accuracy"] = accuracy
+    if "check" in tasks:
+        table["checks"] = each(tasks["check"] != "").sum()
+        table["failed_checks"] = each(tasks["check"] == "failed").sum()
+    for name in ("flags", "exclusion"):
+        if name in tasks:
+            table[name] = each(tasks[name].astype(object)).first()
+    table.index = pd.Index(table.index.astype(object), name="rater")
+    in_order = sorted(table.index.difference([""]), key=lambda name: (len(name), name))
+    return table.loc[in_order].round(6).reset_index()

@@ -1,0 +1,49 @@
+"""The rule of `rule.py`, applied to a whole table at once."""
+
+import numpy as np
+import pandas as pd
+
+from analysis.votes.coding import code_votes
+from analysis.votes.layout import constant
+from analysis.votes.rule import EXCLUDED, Role
+
+UP_TO_THREE = "up to three"
+# With fewer items of each kind, the rule's pattern could be chance.
+FEWEST_TO_RECOGNISE = 5
+
+
+def with_excluded_raters(answers: pd.DataFrame) -> pd.DataFrame:
+    """The answers as they would count had nobody been excluded."""
+    rule = constant(answers, "raters_per_item")
+    if not (rule == UP_TO_THREE or rule.isdecimal()):
+        return answers.assign(counted=answers["counted"] | (answers["reason"] == EXCLUDED))
+    valid = answers[answers["counted"] | answers["reason"].isin([EXCLUDED, Role.SURPLUS.value])]
+    turn, turns, contested = _turns(valid)
+    wanted = 2 + contested if rule == UP_TO_THREE else int(rule)
+    tiebreak = (rule == UP_TO_THREE) & (turn == 2) & contested
+    return valid.assign(counted=turn < wanted, tiebreak=tiebreak, item_closed=turns >= wanted)
+
+
+def with_tiebreaks_found(answers: pd.DataFrame) -> pd.DataFrame:
+    """Mark third answers, if an item has one exactly when its first two differ."""
+    counted = answers[answers["counted"]]
+    turn, turns, contested = _turns(counted)
+    rarest = min(np.sum((turn == 0) & (contested == kind)) for kind in (False, True))
+    questions = len(counted["question"].cat.categories) if "question" in counted else 1
+    if rarest < FEWEST_TO_RECOGNISE * questions or (turns != 2 + contested).any():
+        return answers
+    tiebreak = pd.Series(turn == 2, counted.index).reindex(answers.index, fill_value=False)
+    return answers.assign(
+        tiebreak=tiebreak, raters_per_item=pd.Categorical([UP_TO_THREE] * len(answers))
+    )
+
+
+def _turns(answers: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each row: its turn at its item, how many turns that has, and if the first two differ."""
+    votes = code_votes(answers)
+    topic, unit, said = (votes[name].to_numpy(int) for name in ("topic", "unit", "said"))
+    groups = votes.groupby("topic")
+    turn, turns = groups.cumcount().to_numpy(), np.bincount(topic)[topic]
+    first = groups["said"].transform("first").to_numpy()
+    contested = np.bincount(unit, weights=(turn == 1) & (said != first)) > 0
+    return turn, turns, contested[unit]

@@ -1,0 +1,55 @@
+"""The many ways in which people write one value. Each function reads one cell."""
+
+import math
+import re
+
+from analysis.votes.rule import EQUAL, GENERATED, REAL
+
+CHOICES = {
+    **dict.fromkeys(("left", "l"), "left"),
+    **dict.fromkeys(("right", "r"), "right"),
+    **dict.fromkeys((EQUAL, "tie", "tied", "draw", "same", "both", "neither", "="), EQUAL),
+}
+# These mean a side only where no model has such a name.
+SIDE_LETTERS = {"a": "left", "model_a": "left", "b": "right", "model_b": "right"}
+ORIGINS = {
+    **dict.fromkeys((REAL, "human"), REAL),
+    **dict.fromkeys((GENERATED, "fake", "synthetic", "ai"), GENERATED),
+}
+YES_NO = {
+    **dict.fromkeys(("yes", "y", "true"), "yes"),
+    **dict.fromkeys(("no", "n", "false"), "no"),
+}
+NOTHING = {"", "na", "n/a", "#n/a", "nan", "null"}
+NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
+THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def truth_value(text: str, default: bool) -> bool:
+    word = {"1": "yes", "1.0": "yes", "0": "no", "0.0": "no"}.get(text) or YES_NO.get(text.lower())
+    if word is None and text.lower() not in NOTHING:
+        raise ValueError("is neither true nor false")
+    return default if word is None else word == "yes"
+
+
+def number(text: str) -> float:
+    """With a decimal point or a decimal comma. An empty cell is NaN."""
+    if text.lower() in NOTHING:
+        return math.nan
+    if THOUSANDS_OR_DECIMALS.fullmatch(text):
+        raise ValueError("could have a decimal comma or a thousands comma. Write it with a point")
+    if not NUMBER.fullmatch(text) or len(text) > 40:
+        raise ValueError("is not a number")
+    return float(text.replace(",", "."))
+
+
+def origin(text: str) -> str:
+    if text.lower() not in ORIGINS:
+        raise ValueError("is neither real nor generated")
+    return ORIGINS[text.lower()]
+
+
+def required(text: str) -> str:
+    if not text:
+        raise ValueError("is empty")
+    return text

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from statsmodels.stats.proportion import proportion_confint
+
+from analysis.votes import estimates
+from analysis.votes.simulation import Design, World, simulate
+from analysis.votes.variance import Sample
+
+
+def alone(scores):
+    places = np.arange(len(scores))
+    return Sample(np.array(scores, float), places, places)
+
+
+def test_independent_votes_get_wilsons_interval():
+    found = estimates.share((1, alone([1] * 600 + [0] * 400)))
+    wilson = proportion_confint(600, 1000, method="wilson")
+    assert (found.low, found.high) == pytest.approx(wilson, abs=1e-4)
+
+
+@pytest.mark.parametrize("runs", [3, 10])
+def test_the_interval_covers_the_truth_where_the_naive_one_does_not(runs):
+    rng, world = np.random.default_rng(0), World(0.6, run_spread=0.08, rater_spread=0.08)
+    samples = [simulate(world, Design(runs, 100 * runs), rng).primary() for _ in range(300)]
+
+    def coverage(found):
+        return np.mean([one.low <= 0.6 <= one.high for one in found])
+
+    assert coverage(estimates.share((1, sample)) for sample in samples) >= 0.92
+    assert coverage(estimates.share((1, alone(sample.scores))) for sample in samples) < 0.7
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 0.5, 1]), *[st.integers(0, 4)] * 3), min_size=2))
+def test_an_interval_holds_its_value_mirrors_and_agrees_with_its_test(rows):
+    scores, units, raters, runs = np.array(rows).T
+    found, mirrored = (
+        estimates.share((1, Sample(one, units, raters, None, [runs])))
+        for one in (scores, 1 - scores)
+    )
+    if len(set(raters)) == 1:
+        assert "one rater" in found.method
+        return
+    assert 0 <= found.low <= found.value + 1e-9 <= found.high + 2e-9 <= 1 + 2e-9
+    assert found.low < found.high
+    assert (found.low, found.high) == pytest.approx((1 - mirrored.high, 1 - mirrored.low))
+    assert (found.p < 0.05) == (not found.low <= 0.5 <= found.high)
+
+
+def test_unanimous_votes_are_not_taken_for_certainty():
+    two_raters = Sample(np.ones(20), np.arange(20), np.arange(20) % 2)
+    assert estimates.share((1, two_raters)).low < 0.5
+    split = Sample(np.arange(20) % 2.0, np.arange(20) // 2, np.arange(20) % 4)
+    assert 0 < estimates.majority_share(alone([0] * 10), split, 3).high < 1
+    gap = estimates.difference(alone([1] * 10), alone([1] * 10), of_shares=True)
+    assert gap.low < -0.2 < 0.2 < gap.high

@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+from django.core.management import call_command
+
+from analysis.errors import InputError
+from analysis.spreadsheets import to_csv
+from analysis.votes.reading import read_votes
+from analysis.votes.results import Results
+from analysis.votes.simulation import Design, World, simulate
+
+PAIRS = "item,rater,left,right,choice\n1,x,GAN,Ours,left\n1,y,Ours,GAN,equal\n2,x,Ours,GAN,right\n"
+SCORES = "item,rater,question,answer\n1,x,q,0.5\n1,y,q,1\n1,x,ok,yes\n1,y,ok,no\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts, **options):
+        paths = [tmp_path / f"votes{number or ''}.csv" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return read_votes(paths, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("clean", "saved"),
+    [
+        (PAIRS, "\ufeffOur study\n\n" + PAIRS.replace(",", ";").replace("\n", "\r\n;;;;\r\n")),
+        (
+            PAIRS,
+            PAIRS.replace("item,rater", "Item, RATER")
+            .replace("Ours,left", "Ours,Left")
+            .replace("equal", "tie"),
+        ),
+        (PAIRS, PAIRS.replace("Ours,left", "Ours,gan").replace("GAN,right", "gan,B")),
+        (PAIRS, "".join(f"{line},note\n" for line in PAIRS.splitlines())),
+        (SCORES, SCORES.replace(",", ";").replace("0.5", "0,50").replace("q;1", "Q;1.0")),
+        (SCORES, SCORES.replace("yes", "TRUE").replace("no", "N")),
+    ],
+    ids=range(6),
+)
+def test_a_file_as_people_save_it_gives_the_same_answers(read, clean, saved):
+    assert to_csv(read(saved)) == to_csv(read(clean))
+
+
+def test_columns_can_be_mapped_swapped_and_ignored(read):
+    theirs = PAIRS.replace(
+        "item,rater,left,right,choice", "rater,Worker ID,left,right,winner,order"
+    )
+    mapping = {"item": "rater", "rater": "worker id", "choice": "winner", "order": ""}
+    assert to_csv(read(theirs.replace("left\n", "left,AB\n"), columns=mapping)) == to_csv(
+        read(PAIRS)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("title\n" + PAIRS.replace("equal", "1"), "votes.csv, line 4: the choice '1' is not left"),
+        (PAIRS.replace("2,x,Ours", "2,x,gan"), "line 4: 'GAN' is on both sides"),
+        (PAIRS.replace("1,y,Ours", "1,y,"), "line 3: the left is empty"),
+        (PAIRS.replace("rater", "worker"), "no column 'rater'.*--column rater="),
+        (
+            SCORES.replace("q,1", 'q,"1,000"'),
+            "line 3: the answer '1,000' could have a decimal comma",
+        ),
+        (SCORES.replace("q,1", "q,NA"), "line 3: the answer 'NA' is no answer"),
+        (
+            "item,rater,question,answer,counted\n1,x,q,a,maybe",
+            "line 2: the counted 'maybe' is neither",
+        ),
+    ],
+    ids=range(7),
+)
+def test_a_bad_row_is_reported_with_its_line(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_unmarked_third_answers_are_recognised_by_the_rules_pattern(read):
+    rng = np.random.default_rng(0)
+    marked = simulate(World(0.7), Design(1, 40), rng).answers(rng)
+    unmarked = marked.drop(columns=["tiebreak", "raters_per_item"])
+    assert read(unmarked.to_csv())["tiebreak"].tolist() == marked["tiebreak"].tolist()
+    assert not read(unmarked[1:].to_csv())["tiebreak"].any()
+
+
+def test_several_files_keep_their_raters_items_and_datasets_apart(read):
+    def on(dataset):
+        return "dataset," + PAIRS.replace("\n", f"\n{dataset},").removesuffix(f"{dataset},")
+
+    results = Results(read(on("clevr"), on("cifar")))
+    assert len(results.raters) == len(results.verdicts) == 4
+    assert [one.subject for one in results.rows("vote_share")] == [
+        "GAN (cifar) vs Ours (cifar)",
+        "GAN (clevr) vs Ours (clevr)",
+    ]
+
+
+def test_expected_answers_can_be_given(read):
+    assert read(SCORES, expected={"OK": "Yes"})["expected"].tolist() == ["", "", "yes", "yes"]
+
+
+def test_the_command_never_writes_over_its_input(tmp_path):
+    for name in ("answers.csv", "summary.csv"):
+        (tmp_path / name).write_text(PAIRS)
+    with pytest.raises(InputError, match="would be written over"):
+        call_command("analyze_votes", str(tmp_path / "summary.csv"), f"--out={tmp_path}")
+    call_command("analyze_votes", str(tmp_path / "answers.csv"), f"--out={tmp_path}")
+    assert (tmp_path / "answers.csv").read_text() == PAIRS
+    assert (tmp_path / "summary.csv").read_text().startswith("statistic,")
