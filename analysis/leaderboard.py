@@ -5,7 +5,8 @@ import pandas as pd
 # Scores that differ in any of these are never ranked together.
 COMPARABLE = ["dataset", "metric", "samples", "protocol"]
 FACTS = ["family", "model", "settings"]
-MEANS = ["kernel", "precision", "recall"]
+JUDGED = ["model_judged_valid", "model_judged_legible", "model_judged_digits_seen"]
+MEANS = ["kernel", "precision", "recall", *JUDGED]
 
 
 def rank_configurations(scores: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+ROUNDING = 1e-12  # what is left of a set against itself, relative to the traces
+
 
 @dataclass(frozen=True)
 class Gaussian:
@@ -30,5 +32,6 @@ def frechet_distance(a: Gaussian, b: Gaussian) -> float:
     square root, that stays real when the covariances are singular.
     """
     overlap = np.linalg.norm(a.factor @ b.factor.T, "nuc")
-    spread = np.vdot(a.factor, a.factor) + np.vdot(b.factor, b.factor) - 2 * overlap
-    return max(0.0, float(np.square(a.mean - b.mean).sum() + spread))
+    traces = np.vdot(a.factor, a.factor) + np.vdot(b.factor, b.factor)
+    distance = float(np.square(a.mean - b.mean).sum() + traces - 2 * overlap)
+    return distance if distance > ROUNDING * traces else 0.0

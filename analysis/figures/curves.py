@@ -28,3 +28,16 @@ def score_curve(scores: pd.DataFrame) -> Figure:
     axes.set(xlabel="Step", ylabel=", ".join(scores["metric"].unique()), ylim=(0, None))
     axes.legend()
     return figure
+
+
+def judged_curves(scores: pd.DataFrame) -> Figure:
+    figure = Figure(figsize=SIZE)
+    axes = figure.subplots()
+    for name, noun, colour in (("valid", "scenes", BLUE), ("legible", "objects", ORANGE)):
+        if f"model_judged_{name}" in scores:
+            shares, real = (100 * scores[f"model_judged_{k}{name}"] for k in ("", "real_"))
+            axes.plot(scores["step"], shares, "o-", c=colour, ms=3, label=f"{name} {noun}")
+            axes.axhline(real.max(), color=colour, linestyle=":", label=f"{name} real {noun}")
+            axes.legend()
+    axes.set(xlabel="Step", ylabel="Model-judged, %", ylim=(0, 102))
+    return figure

@@ -19,7 +19,7 @@ def save_checkpoint(attempt: Attempt, trainer: "Trainer", position: Position) ->
     from modelzoo.learning.gans.checkpoints import write_checkpoint
 
     run = attempt.run
-    checkpoint = Checkpoint(run=run, step=position.step)
+    checkpoint = Checkpoint(run=run, step=position.step, seconds=position.seconds)
 
     def record(folder: str) -> None:
         with attempt.publishing(deaths=0, step=position.step, seconds=position.seconds):

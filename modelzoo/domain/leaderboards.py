@@ -9,9 +9,10 @@ import pandas as pd
 from django.db import transaction
 
 from analysis.errors import InputError
-from analysis.leaderboard import COMPARABLE, rank_configurations
+from analysis.leaderboard import COMPARABLE, JUDGED, rank_configurations
 from analysis.spreadsheets import to_csv
 from modelzoo.domain.image_sets import pool_set
+from modelzoo.domain.judging import DatasetJudge, why_unjudgeable
 from modelzoo.domain.scoring import Scorer
 from modelzoo.domain.sweeps import varied_settings
 from modelzoo.domain.training import evaluation_samples
@@ -22,14 +23,16 @@ if TYPE_CHECKING:
     import torch
 
 SCORED = ["score", "kernel", "precision", "recall", "metric", "protocol", "samples"]
-COLUMNS = [*SCORED, "dataset", "configuration", "family", "model", "settings", "run", "finished"]
+FACTS = ["dataset", "configuration", "family", "model", "settings", "run", "finished"]
 FIGURES = {"best-by-family": "family", "best-by-model": "model"}
 FILES = ["leaderboard.csv", *(f"{name}.{kind}" for name in FIGURES for kind in ("png", "pdf"))]
 
 
 def leaderboard(sweeps: Sequence[Sweep]) -> pd.DataFrame:
-    scores = pd.DataFrame([*_run_scores(sweeps), *_outside_scores(sweeps)], columns=COLUMNS)
-    numbers = dict.fromkeys(("score", "kernel", "precision", "recall"), float)
+    scores = pd.DataFrame(
+        [*_run_scores(sweeps), *_outside_scores(sweeps)], columns=[*SCORED, *JUDGED, *FACTS]
+    )
+    numbers = dict.fromkeys(("score", "kernel", "precision", "recall", *JUDGED), float)
     return rank_configurations(
         scores.astype(numbers).drop_duplicates(
             ["dataset", "configuration", "run", "protocol", "samples"]
@@ -92,14 +95,21 @@ def enter_pool(sweep: Sweep, pool: Pool, device: "torch.device") -> None:
                 f"pool {pool.name!r} has {len(images):,}. Unequal counts do not compare."
             )
     scorer, scores = Scorer(example.settings["features"], device), []
+    judge = None if why_unjudgeable(sweep.dataset) else DatasetJudge(sweep.dataset)
     for run, images in by_run.items():
         # Files may be sorted by what they show, so the first ones would not be a fair sample.
         chosen = [images[i] for i in np.random.default_rng(0).permutation(len(images))[:count]]
         scored = scorer.against_holdout(pool_set(pool, chosen), sweep.dataset)
-        scores.append(OutsideScore(sweep=sweep, pool=pool, run=run, **scored))
+        judged = judge.of_images(pool_set(pool, chosen)) if judge else {}
+        scores.append(OutsideScore(sweep=sweep, pool=pool, run=run, judged=judged, **scored))
     with transaction.atomic():
         sweep.outside_scores.filter(pool=pool).delete()
         OutsideScore.objects.bulk_create(scores)
+
+
+def _figures(scored: Checkpoint | OutsideScore) -> dict[str, Any]:
+    judged = {f"model_judged_{name}": value for name, value in scored.judged.items()}
+    return {name: getattr(scored, name) for name in SCORED} | judged
 
 
 def _run_scores(sweeps: Sequence[Sweep]) -> Iterator[dict[str, Any]]:
@@ -107,11 +117,11 @@ def _run_scores(sweeps: Sequence[Sweep]) -> Iterator[dict[str, Any]]:
     runs = {run.pk: run for run in members.select_related("dataset", "job")}
     settings = varied_settings(list(runs.values()))
     scored = Checkpoint.objects.filter(run__in=members, pruned=False).exclude(score=None)
-    best = {row.pop("run"): row for row in scored.order_by("-score").values("run", *SCORED)}
+    best = {checkpoint.run_id: checkpoint for checkpoint in scored.order_by("-score")}
     for pk in best.keys() & runs.keys():
         run = runs[pk]
         yield {
-            **best[pk],
+            **_figures(best[pk]),
             "dataset": run.dataset.name,
             "configuration": run.configuration[:8],
             "family": "GAN" if run.model == "GAN" else "k-GAN",
@@ -125,7 +135,7 @@ def _run_scores(sweeps: Sequence[Sweep]) -> Iterator[dict[str, Any]]:
 def _outside_scores(sweeps: Sequence[Sweep]) -> Iterator[dict[str, Any]]:
     scores = OutsideScore.objects.filter(sweep__in=sweeps).select_related("pool", "sweep__dataset")
     for score in scores:
-        yield {name: getattr(score, name) for name in SCORED} | {
+        yield _figures(score) | {
             "dataset": score.sweep.dataset.name,
             "configuration": f"pool:{score.pool.name}",
             "family": score.pool.name,

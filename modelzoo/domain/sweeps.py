@@ -87,12 +87,12 @@ def open_sweep(plan: Plan) -> Sweep:
 
 
 def estimate(plan: Plan, device: "torch.device") -> list[Estimate]:
-    from modelzoo.learning.gans.costs import cost_group, measure_cost
+    from modelzoo.learning.gans.costs import measure_cost
 
     costs, estimates = {}, []
     for run in plan.runs:
         blueprint = run.blueprint
-        if (group := cost_group(blueprint)) not in costs:
+        if (group := blueprint.cost_group) not in costs:
             costs[group] = measure_cost(blueprint, device)
         whole = run.budget_seconds or (run.budget_steps or 0) * costs[group].seconds_per_step
         left = whole * (1 - run.budget.share_spent(run.position))

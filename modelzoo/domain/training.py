@@ -8,6 +8,7 @@ from modelzoo import storage
 from modelzoo.domain.checkpoints import prune_checkpoints, save_checkpoint
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.domain.image_sets import generated_set
+from modelzoo.domain.judging import DatasetJudge, has_trained_judge, why_unjudgeable
 from modelzoo.domain.scoring import Scorer
 from modelzoo.jobs.attempts import Attempt
 from modelzoo.learning.budget import Position
@@ -18,23 +19,29 @@ from modelzoo.progress import TrainingBar
 if TYPE_CHECKING:
     import torch
 
+BRIEF_STEPS, BRIEF_SECONDS = 2000, 120
+
 
 def carry_on(attempt: Attempt, device: "torch.device") -> None:
     """Return once the run is finished. If the attempt is told to stop, save and raise `Stopped`."""
     from modelzoo.learning.gans.checkpoints import resume
+    from modelzoo.learning.gans.choice_of_speedups import choose_speedups
     from modelzoo.learning.gans.trainer import Trainer
     from modelzoo.learning.gans.training import train
 
     run = attempt.run
-    trainer = Trainer(run.blueprint, device)
+    trainer = Trainer(run.blueprint, device, choose_speedups(run.blueprint, device, run.budget))
     scorer = cache(lambda: Scorer(trainer.settings.features, device, attempt.check, quiet=True))
     if is_sure_to_be_scored(run):
         scorer()  # a network that cannot be had is better found out now than in an hour
+    judge = DatasetJudge(run.dataset, attempt.check) if _is_judged(run) else None
 
     def settle(checkpoint: Checkpoint) -> None:
         if checkpoint.score is None and _is_due_a_score(run):
             images = generated_set(run, trainer.average, evaluation_samples(run))
-            _record_score(attempt, checkpoint, scorer().against_holdout(images, run.dataset))
+            scored = scorer().against_holdout(images, run.dataset)
+            judged = judge.of_generator(trainer.average) if judge else {}
+            _record_score(attempt, checkpoint, scored | {"judged": judged})
         prune_checkpoints(attempt)
 
     def record_losses(step: int, discriminator: float, generator: float) -> None:
@@ -77,6 +84,13 @@ def is_sure_to_be_scored(run: Run) -> bool:
     """
     reached = max(run.step, run.budget_steps or 0) >= run.settings["evaluate_every"]
     return reached or bool(run.configuration) or run.settings["features"] == "random"
+
+
+def _is_judged(run: Run) -> bool:
+    """A judge takes a minute to train, for which a brief trial should not have to wait."""
+    is_brief = (run.budget_steps or 0) < BRIEF_STEPS and run.budget_seconds < BRIEF_SECONDS
+    is_worth_it = not is_brief or bool(run.configuration) or has_trained_judge(run.dataset)
+    return is_worth_it and not why_unjudgeable(run.dataset)
 
 
 def _is_due_a_score(run: Run) -> bool:

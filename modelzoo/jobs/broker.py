@@ -21,7 +21,6 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     broker_transport_options={"socket_connect_timeout": PATIENCE_SECONDS},
-    worker_concurrency=1,
     worker_prefetch_multiplier=1,
     worker_max_tasks_per_child=1,  # a fresh process gives all of the GPU's memory back
     worker_enable_remote_control=False,

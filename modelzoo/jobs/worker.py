@@ -1,11 +1,14 @@
-"""A Celery worker: one job at a time, each in a fresh child. This process never imports torch."""
+"""A Celery worker: each job runs in a fresh child. This process never imports torch."""
 
 import multiprocessing
 import os
 import signal
 import socket
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from celery import bootsteps, signals
@@ -15,9 +18,11 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connections
 
-from modelzoo.jobs.attempts import release_dead_jobs
+from modelzoo.interruption import deferred_interrupt
+from modelzoo.jobs.attempts import Stopped, release_dead_jobs
 from modelzoo.jobs.broker import LOOK_AT_JOB, announce, app, check_broker
 from modelzoo.jobs.execution import execute
+from modelzoo.jobs.seats import GPU_SEATS, Seats, measure_crowd
 from modelzoo.learning.devices import describe_device
 from modelzoo.models import Job
 
@@ -26,22 +31,37 @@ MOST_SECONDS_BETWEEN_ROUNDS = 5
 logger = get_task_logger(__name__)
 
 
-def run_worker(device_name: str | None) -> None:
+def run_worker(device_name: str | None, runs_at_once: int | None) -> None:
     check_broker()
-    if device_name not in (None, "cpu"):
+    on_gpu = False
+    if device_name != "cpu":
         # CUDA does not survive a fork, so a process of its own looks for the GPU.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as elsewhere:
-            elsewhere.submit(describe_device, device_name).result()
+            on_gpu = elsewhere.submit(describe_device, device_name).result() != "cpu"
+    with TemporaryDirectory(prefix="pixeljury-seats-") as folder:
+        if runs_at_once or not on_gpu:
+            seats = Seats(Path(folder), runs_at_once or 1, lambda run: runs_at_once or 1)
+        else:
+            seats = Seats(Path(folder), GPU_SEATS, partial(measure_crowd, device_name))
+        _serve(device_name, seats)
 
+
+def _serve(device_name: str | None, seats: Seats) -> None:
     @app.task(name=LOOK_AT_JOB)
     def look_at_job(job: int) -> None:
-        with suppress(KeyboardInterrupt):
-            execute(Job.objects.filter(pk=job, queued=True), device_name)
+        queued = Job.objects.filter(pk=job, queued=True)
+        with suppress(KeyboardInterrupt, Stopped), ExitStack() as seated:
+            if waiting := queued.filter(state=Job.State.WAITING).first():
+                # The job stays free for other workers until it has its seats here.
+                with deferred_interrupt() as interrupted:
+                    seated.enter_context(seats.taken_for(waiting.run, interrupted))
+                execute(queued, device_name)
         if seen := Job.objects.filter(pk=job).first():
             logger.info("%s is %s. %s", seen, seen.state, seen.error)
 
+    app.conf.worker_concurrency = seats.count
     app.steps["consumer"].add(Rounds)
-    signals.worker_shutting_down.connect(_stop_the_running_job)
+    signals.worker_shutting_down.connect(_stop_running_jobs)
     connections.close_all()
     name = f"{device_name or 'auto'}-{os.getpid()}@{socket.gethostname()}"
     quiet = ["--without-gossip", "--without-heartbeat", "--without-mingle"]
@@ -49,9 +69,9 @@ def run_worker(device_name: str | None) -> None:
 
 
 class Rounds(bootsteps.StartStopStep):
-    """While idle, look in the database for a job whose message or whose process was lost.
+    """While there is room, look in the database for a job whose message or whose process was lost.
 
-    A busy worker sends nothing, so messages do not pile up behind a long sweep.
+    A full worker sends nothing, so messages do not pile up behind a long sweep.
     """
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
@@ -68,7 +88,7 @@ class Rounds(bootsteps.StartStopStep):
     shutdown = stop
 
     def look_for_work(self) -> None:
-        if state.reserved_requests:
+        if len(state.reserved_requests) >= app.conf.worker_concurrency:
             return
         try:
             release_dead_jobs()
@@ -80,7 +100,7 @@ class Rounds(bootsteps.StartStopStep):
             connections.close_all()  # a child must not inherit one
 
 
-def _stop_the_running_job(**_: Any) -> None:
+def _stop_running_jobs(**_: Any) -> None:
     """Celery would wait for the job, which may take days. Have it save and go back to waiting."""
     for request in list(state.active_requests):
         with suppress(ProcessLookupError):

@@ -52,6 +52,7 @@ class Run(Named):
 class Checkpoint(Scored):
     run = models.ForeignKey(Run, models.CASCADE, related_name="checkpoints")
     step = models.PositiveBigIntegerField()
+    seconds = models.FloatField()
     folder = models.CharField(max_length=200)
     pinned = models.BooleanField(default=False, help_text="A pool was drawn from it.")
     pruned = models.BooleanField(default=False, help_text="Only its scores are left.")

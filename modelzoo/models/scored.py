@@ -11,6 +11,7 @@ class Scored(models.Model):
     metric = models.TextField(blank=True)
     protocol = models.TextField(blank=True)
     samples = models.PositiveIntegerField(null=True, help_text="Images on each side.")
+    judged = models.JSONField(default=dict, help_text="Model-judged figures of Multi-MNIST.")
 
     class Meta:
         abstract = True

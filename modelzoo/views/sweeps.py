@@ -26,6 +26,7 @@ def detail(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "sweep": sweep,
         "boards": [rows.to_dict("records") for _, rows in board.groupby(COMPARABLE)],
+        "judged": board["model_judged_valid"].notna().any(),
         "version": f"{board['mean'].sum():.6g}",
         "page": page_of(request, sweep.runs.select_related("dataset", "job").order_by("pk")),
     }

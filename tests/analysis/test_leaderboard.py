@@ -1,12 +1,12 @@
 import pandas as pd
 
-from analysis.leaderboard import rank_configurations
+from analysis.leaderboard import JUDGED, rank_configurations
 
 
 def scores(configuration, values, **changes):
     common = {"dataset": "d", "metric": "FID", "protocol": "p", "samples": 100, "finished": True}
     facts = dict.fromkeys(("family", "model", "settings", "configuration"), configuration)
-    others = {"kernel": 0.0, "precision": 0.5, "recall": 0.5}
+    others = {"kernel": 0.0, "precision": 0.5, "recall": 0.5} | dict.fromkeys(JUDGED, 1.0)
     return [
         common | facts | others | {"run": f"{configuration}{seed}", "score": value} | changes
         for seed, value in enumerate(values)

@@ -16,6 +16,16 @@ class Blueprint:
     channels: int
     seed: int
 
+    @property
+    def cost_group(self) -> tuple[object, ...]:
+        """Blueprints that agree on this cost about the same."""
+        settings, architecture = self.settings, self.architecture
+        return (
+            (self.recipe, self.size, architecture.slots, architecture.background),
+            (settings.generator_width, settings.discriminator_width, settings.batch_size),
+            (settings.penalty, settings.penalty_every, settings.discriminator_steps),
+        )
+
     def to_json(self) -> dict[str, Any]:
         return {
             "model": str(self.architecture),

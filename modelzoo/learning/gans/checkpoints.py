@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
-from torch import Tensor
+from safetensors.torch import load_file
 
 from analysis.errors import InputError
 from modelzoo.learning.budget import Position
@@ -17,6 +16,7 @@ from modelzoo.learning.gans.figures import write_figures
 from modelzoo.learning.gans.generator import Generator
 from modelzoo.learning.gans.networks import build_generator
 from modelzoo.learning.gans.trainer import Trainer
+from modelzoo.learning.tensor_files import tensor_bytes
 
 FORMAT_VERSION = 1
 DESCRIPTION = "checkpoint.json"
@@ -31,8 +31,8 @@ def write_checkpoint(folder: Path, trainer: Trainer, position: Position) -> None
         "step": position.step,
         "seconds": position.seconds,
     }
-    _write_tensors(folder / GENERATOR, trainer.average.state_dict())
-    _write_tensors(folder / RESUME_STATE, trainer.tensors())
+    (folder / GENERATOR).write_bytes(tensor_bytes(trainer.average.state_dict()))
+    (folder / RESUME_STATE).write_bytes(tensor_bytes(trainer.tensors()))
     write_figures(folder, trainer.average)
     (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
 
@@ -52,10 +52,6 @@ def resume(folder: Path, trainer: Trainer) -> Position:
     with _opened(folder) as description:
         trainer.restore(load_file(folder / RESUME_STATE))
         return Position(description["step"], description["seconds"])
-
-
-def _write_tensors(path: Path, tensors: dict[str, Tensor]) -> None:
-    path.write_bytes(save({key: value.cpu().contiguous() for key, value in tensors.items()}))
 
 
 @contextmanager

@@ -9,17 +9,23 @@ THRESHOLD = 0.1
 
 
 def place(patches: Tensor, centres: Tensor, size: int) -> Tensor:
-    """Put (..., P, P) patches on (..., size, size) canvases, interpolating bilinearly.
+    """Put (..., C, P, P) patches on (..., C, size, size) canvases, to the nearest pixel.
 
-    Centres are (..., 2) as row and column, with the canvas's edges at -1 and 1. Two small matrix
-    products do what `grid_sample` would, with a much cheaper backward pass.
+    Centres are (..., 2) as row and column, with the canvas's edges at -1 and 1. Interpolating
+    would blur, so only the gradient acts as if a patch could slide. Two small matrix products do
+    what `grid_sample` would, with a much cheaper backward pass.
     """
     side = patches.shape[-1]
-    corners = (centres + 1) * (size / 2) - side / 2
+    corners = ((centres + 1) * (size / 2) - side / 2)[..., None, None, None]
+    if corners.requires_grad:
+        slides = (corners - corners.detach()).unbind(-4)
+        down, across = torch.gradient(patches.detach(), dim=(-2, -1))
+        patches = patches - slides[0] * down - slides[1] * across
     pixels = torch.arange(size, device=patches.device)
-    distances = pixels[:, None] - pixels[:side] - corners[..., None, None]  # (..., 2, size, P)
-    rows, columns = (1 - distances.abs()).clamp(min=0).unbind(-3)
-    return rows @ patches @ columns.mT
+    landing = pixels[:, None] - pixels[:side] == corners.round().long()  # (..., 2, 1, size, P)
+    rows, columns = landing.unbind(-4)
+    half_placed = rows.to(patches.dtype) @ patches
+    return half_placed @ columns.to(half_placed.dtype).mT
 
 
 def add_up(objects: Tensor, background: Tensor | None = None) -> Scenes:
@@ -35,17 +41,30 @@ def lay_over(
 
     The first object is in front or, given (B, K) depths, the one of least depth.
     """
-    ordered = colours, alphas
+    fronts_first = colours, alphas
     if depths is not None:
-        scenes = torch.arange(len(depths), device=depths.device)[:, None]
-        order = depths.argsort(dim=1, stable=True)
-        ordered = colours[scenes, order], alphas[scenes, order]
-    image = alphas.new_zeros(()) if background is None else background
-    for colour, alpha in zip(*(tensor.unbind(1)[::-1] for tensor in ordered), strict=True):
-        image = torch.lerp(image, colour, alpha)
+        firsts = torch.arange(len(depths), device=depths.device)[:, None] * depths.shape[1]
+        order = (firsts + depths.argsort(dim=1, stable=True)).flatten()
+        fronts_first = _reordered(colours, order), _reordered(alphas, order)
+    front, *behind = fronts_first[1].unbind(1)
+    shown, clear = [front], 1 - front
+    for alpha in behind:
+        shown.append(alpha * clear)
+        clear = clear - shown[-1]
+    weights = torch.stack(shown, dim=1)
+    if colours.shape[-1] == 1:  # for flat colours, the sum is one matrix product
+        image = (fronts_first[0].flatten(2).mT @ weights.flatten(2)).unflatten(2, alphas.shape[3:])
+    else:
+        image = (fronts_first[0] * weights).sum(dim=1)
+    if background is not None:
+        image = image + clear * background
     return Scenes(image, colours, alphas, background)
 
 
 def thresholded_alphas(objects: Tensor) -> Tensor:
     """Opaque wherever any colour channel is above the threshold."""
     return (objects.amax(dim=2, keepdim=True) > THRESHOLD).to(objects.dtype)
+
+
+def _reordered(layers: Tensor, order: Tensor) -> Tensor:
+    return layers.flatten(0, 1).index_select(0, order).view(layers.shape)

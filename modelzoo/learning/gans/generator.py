@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -16,6 +17,16 @@ class Scenes:
     colours: Tensor | None = None  # (B, K, C, H, W), or (B, K, C, 1, 1) when flat
     alphas: Tensor | None = None  # (B, K, 1, H, W); none where the objects are summed
     background: Tensor | None = None  # (B, C, H, W)
+
+    def detached(self) -> "Scenes":
+        parts = (self.colours, self.alphas, self.background)
+        return Scenes(self.images.detach(), *(p if p is None else p.detach() for p in parts))
+
+    def objects(self) -> Tensor | None:
+        """(B, K, C, H, W): each object alone, on black."""
+        if self.colours is None or self.alphas is None:
+            return self.colours
+        return self.colours * self.alphas
 
     def layers(self) -> Tensor:
         """(B, layers, 4, H, W) RGBA, not premultiplied: the objects, then any background."""
@@ -43,3 +54,6 @@ class Generator(nn.Module):
     """
 
     latent_shape: tuple[int, int]
+
+    def meet(self, scenes: np.ndarray, seed: int) -> None:
+        """Before the first step, take from the training images whatever makes a good start."""

@@ -23,6 +23,7 @@ class Settings:
     share_blocks: bool
     background_interacts: bool
     compositing: Literal["sum", "threshold", "alpha"]
+    shaded_objects: bool
     generator_width: int = between(16, 1024)
     discriminator_width: int = between(4, 256)
     spectral_norm: bool
@@ -35,6 +36,7 @@ class Settings:
     discriminator_steps: int = between(1, 100)
     generator_rate: float = between(0, 1e30)
     discriminator_rate: float = between(0, 1e30)
+    steady_steps: int = between(0, 10**9)
     beta1: float = between(0, 0.99999)
     beta2: float = between(0, 0.99999)
     average_decay: float = between(0, 0.99999)
@@ -53,11 +55,16 @@ class Settings:
         if self.batch_size % GROUP:
             raise InputError(f"batch_size is {self.batch_size}, and must be a multiple of {GROUP}")
 
+    @property
+    def cycle(self) -> int:
+        """About how many steps it takes for every kind of step to come round."""
+        return max(self.discriminator_steps, self.penalty_every)
+
     def canonical(self, architecture: Architecture) -> Self:
         """With one value for whatever has no effect, so that equivalent settings are equal."""
         inert: dict[str, Any] = {}
         if not architecture.slots:
-            inert |= {"compositing": "sum"}
+            inert |= {"compositing": "sum", "shaded_objects": False}
         if not architecture.relational:
             inert |= {"blocks": 1, "heads": 1}
         if not architecture.relational or self.blocks == 1:

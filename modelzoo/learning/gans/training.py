@@ -45,6 +45,7 @@ def train(
             recent.clear()
         overdue = position.seconds - saved.seconds > MOST_SECONDS_UNSAVED
         if ending or overdue or position.step % evaluate_every == 0:
+            trainer.settle_average()
             _check_finite([*trainer.state_dict().values()], position)
             on_checkpoint(position)
             saved = position

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.leaderboard import COMPARABLE
+from analysis.leaderboard import COMPARABLE, JUDGED
 from modelzoo.domain.leaderboards import FILES, enter_pool, leaderboard, leaderboard_file
 from modelzoo.learning.devices import choose_device
 from modelzoo.management.arguments import add_device, user_path
@@ -39,5 +39,8 @@ class Command(PlainCommand):
             self.say("No run has a score yet. See the `jobs` command.")
         for (dataset, metric, samples, _), rows in board.groupby(COMPARABLE):
             self.say(f"{dataset}: {metric} on {samples:,} samples")
-            shown = rows[["rank", "model", "mean", "sd", "seeds", "finished_seeds", "settings"]]
+            judged = rows[JUDGED[:2]].dropna(axis=1, how="all")
+            shown = rows[
+                ["rank", "model", "mean", "sd", *judged, "seeds", "finished_seeds", "settings"]
+            ]
             self.table(list(shown.columns), shown.to_numpy().tolist())

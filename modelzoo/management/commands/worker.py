@@ -1,17 +1,23 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from modelzoo.management.arguments import add_device
+from modelzoo.management.arguments import add_device, whole_number
 from modelzoo.management.base import PlainCommand
 
 
 class Command(PlainCommand):
-    help = "Train queued jobs, one at a time. Start one worker for each GPU."
+    help = "Train queued jobs. Start one worker for each GPU."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_device(parser)
+        parser.add_argument(
+            "--runs-at-once",
+            type=whole_number(1, 64),
+            metavar="N",
+            help="default: 1 on a CPU, and on a GPU as many as are measured to be fastest",
+        )
 
-    def handle(self, *, device: str | None, **options: Any) -> None:
+    def handle(self, *, device: str | None, runs_at_once: int | None, **options: Any) -> None:
         from modelzoo.jobs.worker import run_worker
 
-        run_worker(device)
+        run_worker(device, runs_at_once)

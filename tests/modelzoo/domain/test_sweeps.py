@@ -1,8 +1,6 @@
-import io
 from dataclasses import replace
 
 import pytest
-from django.core.management import call_command
 
 from analysis.errors import InputError
 from modelzoo.domain.grids import find_grid
@@ -11,6 +9,7 @@ from modelzoo.domain.pools import make_pool_from_dataset, provenance
 from modelzoo.domain.sweeps import open_sweep, plan_sweep
 from modelzoo.learning.budget import Budget
 from modelzoo.models import Job, Pool, Run, Sweep
+from tests.support.commands import run_command
 from tests.support.installation import read_csv
 
 GRID = """
@@ -19,12 +18,6 @@ generator_width = 16
 model = ["GAN", "2-GAN rel."]
 heads = [1, 2]
 """
-
-
-def run_command(*arguments):
-    printed = io.StringIO()
-    call_command(*map(str, arguments), stdout=printed)
-    return printed.getvalue()
 
 
 @pytest.fixture

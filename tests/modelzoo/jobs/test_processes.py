@@ -170,3 +170,18 @@ def test_queueing_without_a_broker_says_so_and_saves_nothing(installation, digit
 def test_a_worker_without_its_gpu_takes_no_job(installation, redis_url):
     installation.environment["REDIS_URL"] = redis_url
     assert "no device 'cuda:77'" in installation.refuse("worker", "--device", "cuda:77")
+
+
+def test_one_worker_can_train_two_runs_at_once(installation, redis_url, digits):
+    installation.environment["REDIS_URL"] = redis_url
+    prepare_small_dataset(installation, digits)
+    for name in "abc":
+        endless = f"train_model {name} --dataset scenes --model gan --steps 1000000 --queue"
+        installation.run(*endless.split())
+    worker = installation.start("worker", "--device", "cpu", "--runs-at-once", 2)
+    wait_for_jobs(installation, "2 running, 1 queued")
+    installation.run("jobs", "cancel", 1)
+    wait_for_jobs(installation, "1 cancelled, 2 running")
+    worker.terminate()
+    assert worker.wait(60) == 0
+    assert installation.run("jobs").splitlines()[-1] == "1 cancelled, 2 queued"

@@ -8,12 +8,13 @@ from torch import Tensor, nn
 
 from modelzoo.learning.gans.blueprint import Blueprint
 from modelzoo.learning.gans.compositing import add_up, lay_over, thresholded_alphas
+from modelzoo.learning.gans.discriminator import Convolutions, Discriminator
 from modelzoo.learning.gans.generator import Generator, Scenes
 from modelzoo.learning.gans.relational import RelationalStage
+from modelzoo.learning.precision import full_precision
 
 LATENTS = 64
 HALVINGS = 4
-LEAK = 0.2
 WEIGHT_DEVIATION = 0.02
 
 
@@ -33,7 +34,7 @@ class Dcgan(nn.Module):
         nn.init.constant_(self.layers[-1].get_parameter("bias"), math.atanh(2 * brightness - 1))
 
     def forward(self, latents: Tensor) -> Tensor:
-        return 0.5 * torch.tanh(self.layers(latents)) + 0.5
+        return 0.5 * torch.tanh(self.layers(latents).float()) + 0.5
 
 
 class Baseline(Generator):
@@ -65,7 +66,9 @@ class KGan(Generator):
             self.decoder.start_at(0.5 / self.latent_shape[0])
 
     def forward(self, latents: Tensor) -> Scenes:
-        latents = torch.cat([self.stage(latents[:, : self.related]), latents[:, self.related :]], 1)
+        with full_precision(latents):
+            related = self.stage(latents[:, : self.related])
+        latents = torch.cat([related, latents[:, self.related :]], dim=1)
         # A pass for each slot, so that each has batch-norm statistics of its own.
         objects = torch.stack([self.decoder(latents[:, slot]) for slot in range(self.slots)], 1)
         background = self.background(latents[:, -1]) if self.background else None
@@ -79,17 +82,21 @@ class KGan(Generator):
         return lay_over(objects, alphas, background)
 
 
-class Discriminator(nn.Sequential):
-    """(B, C, size, size) in [0, 1] to (B,) logits."""
-
+class DcganDiscriminator(Discriminator):
     def __init__(self, blueprint: Blueprint) -> None:
+        super().__init__()
         widths = [blueprint.settings.discriminator_width << level for level in range(HALVINGS)]
-        layers: list[nn.Module] = []
-        for before, after in pairwise([blueprint.channels, *widths]):
-            layers += [nn.Conv2d(before, after, 5, 2, padding=2), nn.LeakyReLU(LEAK)]
+        pairs = pairwise([blueprint.channels, *widths])
+        self.convolutions = Convolutions([nn.Conv2d(*pair, 5, 2, padding=2) for pair in pairs])
         features = widths[-1] * (blueprint.size >> HALVINGS) ** 2
-        super().__init__(*layers, nn.Flatten(), nn.Linear(features, 1), nn.Flatten(0))
+        self.head = nn.Sequential(nn.Flatten(), nn.Linear(features, 1))
         _initialise(self)
+
+    def forward(self, images: Tensor, aims: Tensor) -> Tensor:
+        return self.convolutions.score(self.head, images)
+
+    def squared_slopes(self, images: Tensor, aims: Tensor, by_hand: bool) -> Tensor:
+        return self.convolutions.squared_slopes(self.head, images, by_hand)[:, None]
 
 
 def _initialise(network: nn.Module) -> None:

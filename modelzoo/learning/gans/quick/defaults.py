@@ -3,6 +3,8 @@ from typing import Any
 from modelzoo.learning.gans.architecture import Architecture
 from modelzoo.learning.scenes.kinds import KINDS
 
+BASELINE = {"penalty_weight": 2.0, "generator_rate": 1.5e-3, "discriminator_rate": 2e-3}
+
 
 def quick_defaults(kind: str, architecture: Architecture) -> dict[str, Any]:
     return {
@@ -12,21 +14,23 @@ def quick_defaults(kind: str, architecture: Architecture) -> dict[str, Any]:
         "background_interacts": False,
         # A threshold passes no gradient to an object's outline, so alpha learns sooner.
         "compositing": "sum" if KINDS[kind].compositing == "sum" else "alpha",
+        "shaded_objects": "images" in KINDS[kind].sources,
         "generator_width": 64,
         "discriminator_width": 16,
         "spectral_norm": False,
         "loss": "ns-gan",
         "penalty": "r1",
-        "penalty_weight": 1.0,
+        "penalty_weight": 0.3,
         "penalty_every": 4,
         "batch_size": 32,
         "discriminator_steps": 1,
-        "generator_rate": 1e-3,
-        "discriminator_rate": 2e-3,
+        "generator_rate": 6e-4,
+        "discriminator_rate": 1.5e-3,
+        "steady_steps": 3000,
         "beta1": 0.0,
         "beta2": 0.99,
         "average_decay": 0.995,
         "features": "random",
         "evaluate_every": 1000,
         "evaluation_samples": 2000,
-    }
+    } | ({} if architecture.slots else BASELINE)

@@ -1,53 +1,69 @@
-"""The convolutional stacks that generators and the discriminator are made of."""
+"""The layers that the generators and the discriminators are made of."""
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import interpolate
 
-LEAK = 0.2
-HIDDEN = 128
+from modelzoo.learning.gans.discriminator import LEAK
+
+HIDDEN = 256
 NARROWEST = 16
-# Pixels start at sigmoid(-2), nearly empty: a layer that starts full tends to stay so.
-START_LOGIT = -2.0
-
-
-def halvings(size: int) -> int:
-    """How many stride-2 layers lie between `size` and a grid of about 4×4."""
-    return 1 + halvings(size // 2) if size > 4 and size % 2 == 0 else 0
+GRID = 4
+FEWEST_DRAWN = 16
+# Pixels that one cell draws start nearly alike, or else the first images are chequered.
+FIRST_DIFFERENCE = 0.1
 
 
 class Decoder(nn.Module):
-    """(N, latent_size) to (N, channels, size, size) in [0, 1], as a narrow DCGAN."""
+    """(N, latent_size) to (N, channels, size, size) logits.
 
-    def __init__(
-        self,
-        latent_size: int,
-        size: int,
-        channels: int,
-        width: int,
-        start_logit: float = START_LOGIT,
-    ) -> None:
+    It draws at least `drawn` pixels a side, and resizes them smoothly.
+    """
+
+    resize: Tensor
+
+    def __init__(self, latent_size: int, channels: int, drawn: int, size: int, width: int) -> None:
         super().__init__()
-        self.start_logit = start_logit
-        grid = size >> halvings(size)
-        layers: list[nn.Module] = [
-            nn.Linear(latent_size, HIDDEN),
-            nn.LeakyReLU(LEAK),
-            nn.Linear(HIDDEN, width * grid**2),
-            nn.Unflatten(1, (width, grid, grid)),
-        ]
-        widths = [max(NARROWEST, width >> level) for level in range(halvings(size))]
-        for before, after in zip(widths, [*widths[1:], channels], strict=True):
-            layers += [nn.LeakyReLU(LEAK), nn.ConvTranspose2d(before, after, 4, 2, 1)]
-        self.layers = nn.Sequential(*layers)
+        drawn = max(FEWEST_DRAWN, 1 << (drawn - 1).bit_length())
+        # Batch norm keeps the first steps from mapping every latent to the same picture.
+        self.dense = nn.Sequential(
+            *(nn.Linear(latent_size, HIDDEN), leaky()),
+            *(nn.Linear(HIDDEN, HIDDEN, bias=False), nn.BatchNorm1d(HIDDEN), leaky()),
+            *(nn.Linear(HIDDEN, width * GRID**2, bias=False), nn.BatchNorm1d(width * GRID**2)),
+            leaky(),
+        )
+        layers: list[nn.Module] = []
+        for _ in range((drawn // GRID // 2).bit_length() - 1):
+            before, width = width, max(NARROWEST, width // 2)
+            layers += [nn.ConvTranspose2d(before, width, 4, 2, 1), leaky()]
+        last = nn.Conv2d(width, 4 * channels, 3, padding=1)
+        self.convolutions = nn.Sequential(*layers, last, nn.PixelShuffle(2))
         initialise(self)
+        with torch.no_grad():
+            last.weight.lerp_(last.weight[::4].repeat_interleave(4, dim=0), 1 - FIRST_DIFFERENCE)
+        self.register_buffer("resize", resizing(drawn, size), persistent=False)
 
     def forward(self, latents: Tensor) -> Tensor:
         unit_variance = latents * 3**0.5
-        return torch.sigmoid(self.layers(unit_variance) + self.start_logit)
+        cells = self.dense(unit_variance).unflatten(1, (GRID, GRID, -1)).movedim(-1, 1)
+        drawn = self.convolutions(cells)
+        if self.resize.shape[0] == self.resize.shape[1]:
+            return drawn
+        return self.resize @ drawn.contiguous() @ self.resize.T
+
+
+def leaky() -> nn.Module:
+    return nn.LeakyReLU(LEAK, inplace=True)
+
+
+def resizing(before: int, after: int) -> Tensor:
+    """Bicubic interpolation as an (after, before) matrix, whose backward pass is cheap."""
+    identity = torch.eye(before)[None, None]
+    return interpolate(identity, (after, before), mode="bicubic", antialias=after < before)[0, 0]
 
 
 def initialise(network: nn.Module) -> None:
-    """LeCun's scale. PyTorch's default shrinks the signal at each layer, and nothing renorms it."""
+    """LeCun's scale. PyTorch's default shrinks the signal at each layer."""
     for layer in network.modules():
         if isinstance(layer, nn.ConvTranspose2d):
             fan_in = layer.in_channels * 4  # at stride 2, a quarter of a 4×4 kernel meets a pixel

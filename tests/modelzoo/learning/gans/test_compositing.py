@@ -40,9 +40,25 @@ def test_summed_layers_give_their_object_back_over_black():
 
 
 @given(st.floats(-0.5, 0.5), st.floats(-0.5, 0.5))
-def test_a_patch_keeps_its_ink_and_lands_on_its_centre(row, column):
-    canvas = place(torch.ones(4, 4), torch.tensor([row, column]), 8)
+def test_a_patch_lands_unblurred_on_the_pixel_nearest_its_centre(row, column):
+    canvas = place(torch.ones(1, 4, 4), torch.tensor([row, column]), 8)[0]
     middles = (torch.arange(8) + 0.5) / 4 - 1
-    assert canvas.sum().item() == pytest.approx(16, abs=1e-4)
-    assert (canvas.sum(1) @ middles / 16).item() == pytest.approx(row, abs=1e-5)
-    assert (canvas.sum(0) @ middles / 16).item() == pytest.approx(column, abs=1e-5)
+    assert (canvas == 1).sum() == 16 == canvas.sum()
+    assert (canvas.sum(1) @ middles / 16).item() == pytest.approx(row, abs=0.126)
+    assert (canvas.sum(0) @ middles / 16).item() == pytest.approx(column, abs=0.126)
+
+
+def test_a_patch_is_drawn_towards_where_it_is_wanted():
+    centre, dot = torch.zeros(2, requires_grad=True), torch.zeros(1, 6, 6)
+    dot[0, 2:4, 2:4] = 1
+    rows = torch.arange(12.0)[:, None]
+    (place(dot, centre, 12) * rows).sum().backward()
+    assert centre.grad.tolist() == pytest.approx([4 * 6, 0])  # its ink, times pixels a unit
+
+
+def test_flat_colours_compose_as_whole_images_do():
+    colours, alphas, depths = torch.rand(2, 3, 3, 1, 1), torch.rand(2, 3, 1, 4, 4), torch.rand(2, 3)
+    flat, whole = (
+        lay_over(c, alphas, GREEN, depths) for c in (colours, colours.expand(2, 3, 3, 4, 4))
+    )
+    assert torch.allclose(flat.images, whole.images)

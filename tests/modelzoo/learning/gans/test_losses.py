@@ -21,12 +21,7 @@ def test_wasserstein_losses_by_hand():
 
 
 def test_penalties_by_hand():
-    def critic(images):  # its slope is the image itself
-        return images.square().sum(dim=(1, 2, 3)) / 2
-
-    real, fake = torch.full((1, 1, 2, 2), 4.0), torch.zeros(1, 1, 2, 2)
-    halfway = losses.wgan_penalty(critic, real, fake, torch.tensor([0.5]))
-    at_the_fake = losses.wgan_penalty(critic, real, fake, torch.tensor([1.0]))
-    assert halfway.item() == pytest.approx((math.sqrt(16.0001) - 1) ** 2)
-    assert at_the_fake.item() == pytest.approx(0.99**2)
-    assert losses.r1_penalty(critic, real).item() == 64 / 2
+    squared_slopes = torch.tensor([16.0, 0.0])
+    expected = ((math.sqrt(16.0001) - 1) ** 2 + 0.99**2) / 2
+    assert losses.wgan_penalty(squared_slopes).item() == pytest.approx(expected)
+    assert losses.r1_penalty(squared_slopes).item() == 4

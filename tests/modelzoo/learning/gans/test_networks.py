@@ -28,7 +28,7 @@ def changed_layers(generator, slot):
 )
 def test_which_layers_a_latent_reaches(recipe, model, interacts, slot, changed):
     plan = blueprint(model, recipe, "cifar10-mm", background_interacts=interacts, **NARROW)
-    assert changed_layers(build_generator(plan), slot) == changed
+    assert changed_layers(build_generator(plan).eval(), slot) == changed
 
 
 def convolutions(network):
@@ -64,7 +64,8 @@ def test_spectral_norm_brings_every_layer_to_one(recipe):
     discriminator = build_discriminator(blueprint("GAN", recipe, spectral_norm=True, **NARROW))
     layers = [m for m in discriminator.modules() if isinstance(m, nn.Conv2d | nn.Linear)]
     norms = [torch.linalg.matrix_norm(layer.weight.flatten(1), 2).item() for layer in layers]
-    assert norms == pytest.approx([1] * 5, abs=0.08)
+    assert len(layers) >= 5
+    assert norms == pytest.approx([1] * len(layers), abs=0.08)
 
 
 def test_summed_objects_do_not_start_clipped():

@@ -1,0 +1,134 @@
+"""Have a dataset's judge look at images. It is trained once, and kept."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from filelock import FileLock, Timeout
+from safetensors import SafetensorError
+
+from analysis.errors import InputError
+from modelzoo import storage
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.image_sets import SCORING_SEED
+from modelzoo.domain.scoring import ImageSet, holdout_set
+from modelzoo.learning.scenes.samples import UNLABELLED
+from modelzoo.learning.scenes.scene_files import PARTS
+from modelzoo.learning.scenes.source import TRAIN
+from modelzoo.models import Dataset
+from modelzoo.outputs import write_files
+from modelzoo.progress import progress_bar
+
+if TYPE_CHECKING:
+    from modelzoo.learning.gans.generator import Generator, Scenes
+    from modelzoo.learning.judge.judge import Judge
+
+# Raise this whenever the same dataset would give another judge.
+JUDGE_VERSION = 1
+STEPS = 2000
+FEWEST_SCENES = 2000
+SMALLEST_SIZE = 32
+SAMPLES = 500
+BATCH = 100
+COMPARED_WITH_REAL = ("valid", "legible")
+
+Verdicts = dict[str, float]
+
+
+def why_unjudgeable(dataset: Dataset) -> str | None:
+    if not dataset.has_masks:
+        return "it is not Multi-MNIST"
+    if dataset.train_count < FEWEST_SCENES:
+        return f"it has fewer than {FEWEST_SCENES:,} training scenes"
+    if dataset.size < SMALLEST_SIZE:
+        return f"its scenes are smaller than {SMALLEST_SIZE} px"
+    if open_scenes(dataset, TRAIN, "labels")[0, 0] == UNLABELLED:
+        return "it was made without MNIST's label files"
+    return None
+
+
+def has_trained_judge(dataset: Dataset) -> bool:
+    return _path(dataset).exists()
+
+
+class DatasetJudge:
+    """`check` is called now and then while the judge is trained, and may raise to abandon that."""
+
+    def __init__(self, dataset: Dataset, check: Callable[[], None] = lambda: None) -> None:
+        if reason := why_unjudgeable(dataset):
+            raise InputError(f"The dataset {dataset.name!r} has no judge: {reason}.")
+        self.dataset, self.model = dataset, _open(dataset, check)
+        real = self._assess(self._batches(holdout_set(dataset, 2 * SAMPLES)))
+        self.real = {f"real_{name}": real[name] for name in COMPARED_WITH_REAL}
+
+    def of_generator(self, generator: "Generator", count: int = SAMPLES) -> Verdicts:
+        from modelzoo.learning.gans.sampling import scene_batches
+
+        return self._assess(scene_batches(generator, count, SCORING_SEED)) | self.real
+
+    def of_images(self, images: ImageSet) -> Verdicts:
+        return self._assess(self._batches(images)) | self.real
+
+    def _assess(self, batches: Iterable["Scenes"]) -> Verdicts:
+        from modelzoo.learning.judge.verdicts import assess
+
+        return assess(self.model, self.dataset.kind, batches)
+
+    def _batches(self, images: ImageSet) -> Iterator["Scenes"]:
+        import torch
+
+        from modelzoo.learning.gans.generator import Scenes
+        from modelzoo.learning.pixels import to_tensor
+
+        size, unread = self.dataset.size, iter(images.read())
+        while batch := list(islice(unread, BATCH)):
+            if odd := {image.shape[:2] for image in batch} - {(size, size)}:
+                height, width = odd.pop()
+                raise InputError(
+                    f"An image of {images.label} is {width}×{height} px, and the judge of "
+                    f"{self.dataset.name!r} knows scenes of {size}×{size}."
+                )
+            pixels = to_tensor(np.stack(batch), torch.device("cpu"))
+            grey = self.dataset.channels == 1
+            yield Scenes(pixels.mean(1, keepdim=True) if grey else pixels.expand(-1, 3, -1, -1))
+
+
+def _open(dataset: Dataset, check: Callable[[], None]) -> "Judge":
+    from safetensors.torch import load_file
+
+    from modelzoo.learning.judge.judge import Judge
+
+    path = _path(dataset)
+    while True:
+        # Of several runs that start together, one trains it and the others wait.
+        with suppress(Timeout), FileLock(storage.locate("locks") / f"{path.stem}.lock", timeout=1):
+            with suppress(FileNotFoundError, SafetensorError):
+                judge = Judge(dataset.channels)
+                judge.load_state_dict(load_file(path))
+                return judge.eval()
+            return _train(dataset, check)
+        check()
+
+
+def _train(dataset: Dataset, check: Callable[[], None]) -> "Judge":
+    from modelzoo.learning.judge.judge import train_judge
+    from modelzoo.learning.tensor_files import tensor_bytes
+
+    def advance() -> None:
+        check()
+        bar.update()
+
+    images, masks, labels = (open_scenes(dataset, TRAIN, part) for part in PARTS)
+    with progress_bar(f"a judge for {dataset.name}", total=STEPS) as bar:
+        judge, path = train_judge(images, masks, labels, STEPS, advance), _path(dataset)
+    write_files(path.parent, [(path.name, tensor_bytes(judge.state_dict()))])
+    return judge
+
+
+def _path(dataset: Dataset) -> Path:
+    key = hashlib.sha256(f"{JUDGE_VERSION} {dataset.folder}".encode()).hexdigest()
+    return storage.locate("cache") / f"judge-{key}.safetensors"

@@ -1,0 +1,83 @@
+"""What every discriminator takes and gives, and the convolutions that it is made of."""
+
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import conv_transpose2d, leaky_relu_
+
+from modelzoo.learning.gans.generator import Scenes
+from modelzoo.learning.precision import full_precision
+
+LEAK = 0.2
+
+Head = Callable[[Tensor], Tensor]
+
+
+class Discriminator(nn.Module):
+    """Maps (B, C, size, size) images in [0, 1], and their aims, to (B, parts) logits."""
+
+    study_every = 0  # steps between the times that it is shown the generator's layers
+
+    def aim(self, images: Tensor) -> Tensor:
+        """(B, ...) where in each image it will look closely."""
+        return images.new_empty(len(images), 0)
+
+    def study(self, scenes: Scenes) -> Tensor:
+        """A loss from which it learns to aim."""
+        raise NotImplementedError
+
+    def squared_slopes(self, images: Tensor, aims: Tensor, by_hand: bool) -> Tensor:
+        """(B, parts) squared lengths of each part's gradient with respect to what it looks at."""
+        raise NotImplementedError
+
+
+class Convolutions(nn.Module):
+    """Each is followed by a leaky ReLU."""
+
+    def __init__(self, layers: Sequence[nn.Conv2d]) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(layers)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self._activations(images)[-1]
+
+    def score(self, head: Head, images: Tensor) -> Tensor:
+        features = self(images)
+        with full_precision(images):
+            return head(features.float())
+
+    def squared_slopes(self, head: Head, images: Tensor, by_hand: bool) -> Tensor:
+        """(N,) squared lengths of the gradient of `score`'s sum, themselves differentiable."""
+        if by_hand:
+            slopes = self._pull_back(head, images)
+        else:
+            images = images.detach().requires_grad_()
+            [slopes] = torch.autograd.grad(self.score(head, images).sum(), images, None, None, True)
+        return slopes.float().square().sum(dim=(1, 2, 3))
+
+    def _activations(self, images: Tensor) -> list[Tensor]:
+        activations = [images]
+        for layer in self.layers:
+            activations.append(leaky_relu_(layer(activations[-1]), LEAK))
+        return activations
+
+    def _pull_back(self, head: Head, images: Tensor) -> Tensor:
+        """The backward pass, written as a forward one.
+
+        Autograd's second derivative sends zeros through every layer again, by slow kernels, and
+        does not compile. The slope of a piecewise linear network needs none of that.
+        """
+        with torch.no_grad():
+            activations = self._activations(images)
+        with full_precision(images):
+            slopes = torch.func.grad(lambda top: head(top).sum())(activations[-1].float())
+        for level in reversed(range(len(self.layers))):
+            layer, below, above = self.layers[level], *activations[level : level + 2]
+            assert isinstance(layer, nn.Conv2d)
+            stride, padding = layer.stride[0], int(layer.padding[0])
+            unseen = (below.shape[-1] + 2 * padding - layer.kernel_size[0]) % stride
+            slopes = slopes.to(above.dtype)
+            slopes = torch.where(above > 0, slopes, LEAK * slopes)
+            slopes = conv_transpose2d(slopes, layer.weight, None, stride, padding, unseen)
+        return slopes

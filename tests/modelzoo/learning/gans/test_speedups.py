@@ -1,0 +1,164 @@
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from modelzoo.learning.budget import Budget
+from modelzoo.learning.gans import throughput
+from modelzoo.learning.gans.choice_of_speedups import (
+    candidates,
+    eager_speedups,
+    first_sound,
+    stand_in_scenes,
+)
+from modelzoo.learning.gans.networks import build_discriminator
+from modelzoo.learning.gans.speedups import PLAIN, Speedups
+from modelzoo.learning.gans.trainer import Trainer
+from tests.support.training import NARROW, blueprint
+
+CPU = torch.device("cpu")
+EXACT = replace(eager_speedups(CPU), bfloat16=False, resident_data=True)
+RECIPES = pytest.mark.parametrize("recipe", ["paper", "quick"])
+
+
+def small(recipe, **changes):
+    return blueprint("2-GAN rel. bg.", recipe, "cifar10-mm", **NARROW | changes)
+
+
+def losses(plan, speedups, steps=6):
+    trainer, scenes = Trainer(plan, CPU, speedups), stand_in_scenes(plan)
+    return torch.stack([trainer.step(number, scenes) for number in range(steps)])
+
+
+@RECIPES
+@pytest.mark.parametrize(
+    "speedup", ["channels_last", "fused_adam", "slopes_by_hand", "bfloat16", "resident_data"]
+)
+def test_each_speedup_gives_the_plain_paths_losses(recipe, speedup):
+    plan = small(recipe, spectral_norm=True, generator_rate=1e-4, discriminator_rate=2e-4)
+    plain, tolerance = losses(plan, PLAIN), 0.02 if speedup == "bfloat16" else 1e-3
+    assert (plain[-1] - plain[0]).abs().max() > 1e-3
+    torch.testing.assert_close(
+        losses(plan, Speedups(**{speedup: True})), plain, rtol=0, atol=tolerance
+    )
+
+
+@RECIPES
+def test_the_compiled_path_gives_them_too_without_leaving_its_graph(recipe):
+    if not shutil.which(os.environ.get("CXX", "g++")):
+        pytest.skip("needs a C++ compiler")
+    plan = small(recipe, discriminator_steps=1, penalty_every=1, spectral_norm=recipe == "paper")
+    plan = replace(plan, settings=replace(plan.settings, generator_rate=1e-4))
+    counters = torch._dynamo.utils.counters
+    counters.clear()
+    compiled = losses(plan, replace(EXACT, compiled=True), steps=4)
+    torch.testing.assert_close(compiled, losses(plan, PLAIN, steps=4), rtol=0, atol=0.01)
+    assert counters["stats"]["unique_graphs"] >= 3
+    assert not counters["graph_break"]
+
+
+@pytest.mark.parametrize("size", [16, 48])
+def test_slopes_by_hand_give_autograds_penalty_and_its_gradient(size):
+    torch.manual_seed(0)
+    network = build_discriminator(blueprint("GAN", size=size, spectral_norm=True, **NARROW))
+    images, results = torch.rand(8, 3, size, size), []
+    for by_hand in (False, True):
+        network.zero_grad()
+        slopes = network.squared_slopes(images, network.aim(images), by_hand)
+        slopes.sum().backward()
+        results.append([slopes, *(p.grad for p in network.parameters() if p.ndim > 1)])
+    torch.testing.assert_close(*results)
+
+
+def test_a_slope_is_the_change_in_the_logit():
+    torch.manual_seed(0)
+    network = build_discriminator(blueprint("GAN", **NARROW))
+    images = torch.rand(8, 3, 16, 16, requires_grad=True)
+    network(images, None).sum().backward()
+    expected = images.grad.square().sum(dim=(1, 2, 3))[:, None]
+    torch.testing.assert_close(
+        network.squared_slopes(images, None, True), expected, atol=0, rtol=1e-4
+    )
+
+
+class Recorder(TorchDispatchMode):
+    """What a CUDA graph would keep: each operation, with its shapes and constants."""
+
+    def __init__(self):
+        super().__init__()
+        self.calls = []
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        leaves = torch.utils._pytree.tree_leaves([args, kwargs])
+        if "profiler" not in str(operation):
+            self.calls.append((str(operation), [getattr(leaf, "shape", leaf) for leaf in leaves]))
+        return operation(*args, **(kwargs or {}))
+
+
+@RECIPES
+def test_a_step_can_be_replayed_and_never_waits_for_its_device(recipe):
+    plan = small(recipe, steady_steps=5, average_decay=0.99, spectral_norm=True)
+    trainer, scenes, recordings = Trainer(plan, CPU, EXACT), stand_in_scenes(plan), {}
+    update = trainer.update
+
+    def record(duties):
+        with Recorder() as recorder:
+            result = update(duties)
+        recordings.setdefault(duties, []).append(recorder.calls)
+        return result
+
+    trainer.update = record
+    for number in range(16):
+        trainer.step(number, scenes)
+
+    assert len(recordings) == 2
+    for *_, earlier, later in recordings.values():
+        assert earlier == later
+        waiting = ("_local_scalar_dense", "nonzero", "masked_select", "lift_fresh", "aten.equal")
+        assert [name for name, _ in later if any(word in name for word in waiting)] == []
+
+
+def test_a_path_that_fails_on_this_machine_is_passed_over(monkeypatch):
+    def broken(function, **_):
+        raise RuntimeError("no compiler")
+
+    monkeypatch.setattr(torch, "compile", broken)
+    with pytest.warns(UserWarning, match="Not training with .*compiled: no compiler"):
+        assert first_sound([replace(EXACT, compiled=True), EXACT], small("quick"), CPU) == EXACT
+
+
+def test_a_path_with_other_losses_is_passed_over(monkeypatch):
+    monkeypatch.setattr(torch, "compile", lambda function, **_: skewed(function))
+
+    def skewed(function):
+        def criticise(*arguments):
+            total, losses, aims = function(*arguments)
+            return total, losses + 0.5, aims
+
+        return criticise if function.__name__ == "_criticise" else function
+
+    with pytest.warns(UserWarning, match="not close"):
+        assert first_sound([replace(EXACT, compiled=True)], small("paper"), CPU) == PLAIN
+
+
+def test_only_a_long_run_is_compiled():
+    budgets = [Budget(steps=1000), Budget(seconds=600), Budget(steps=10**6), Budget(seconds=7200)]
+    assert [candidates(CPU, one)[0].compiled for one in budgets] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("rates", "crowd"),
+    [((100, 105, 300), 1), ((100, 180, 190), 2), ((100, 180, 0), 2), ((100, 180, 300), 4)],
+)
+def test_runs_share_a_device_only_while_that_is_clearly_faster(monkeypatch, rates, crowd):
+    by_crowd = dict(zip(throughput.CROWDS, rates, strict=True))
+    monkeypatch.setattr(throughput, "joint_rate", lambda *arguments: by_crowd[arguments[-1]])
+    assert throughput.best_crowd(small("quick"), CPU, EXACT) == crowd
+
+
+def test_a_crowd_is_measured_in_real_processes():
+    assert throughput.joint_rate(small("quick"), CPU, EXACT, 2) > 0
+    assert throughput.joint_rate(replace(small("quick"), size=7), CPU, EXACT, 1) == 0
