@@ -16,7 +16,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import django
 from matplotlib.figure import Figure
 
-from analysis.figures.style import COLOURS, render
+from analysis.figures.colours import COLOURS
+from analysis.figures.style import render
 from benchmarks.processes import PIXELJURY, measure
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import get_resolver
 
 THREADS = 6
@@ -20,6 +22,8 @@ MOST_CONNECTIONS = 1000
 LARGEST_REQUEST_BYTES = 20_000_000
 # A rater's request must not wait long for the interpreter while a report is being computed.
 SWITCH_SECONDS = 0.001
+# A database connection that was checked this lately is not asked again whether it still works.
+TRUSTED_SECONDS = 0.5
 
 
 def answer_requests(listener: socket.socket, any_host: bool) -> None:
@@ -31,13 +35,19 @@ def answer_requests(listener: socket.socket, any_host: bool) -> None:
     if any_host:
         settings.ALLOWED_HOSTS = ["*"]
     one_rater_at_a_time = threading.Lock()
+    this_thread = threading.local()
 
     def application(environ: dict[str, Any], start_response: Any) -> Iterator[bytes]:
         # Raters' requests are short. Interleaved, they fight over the interpreter, and take
         # twice as long. Sending is part of it, and never waits for the client.
         turn = one_rater_at_a_time if environ["PATH_INFO"].startswith("/rate/") else nullcontext()
-        with turn, closing(django(environ, start_response)) as response:
-            yield from response
+        with turn:
+            idle = time.monotonic() - getattr(this_thread, "checked_at", 0)
+            connection.health_check_enabled = idle > TRUSTED_SECONDS
+            with closing(django(environ, start_response)) as response:
+                if connection.health_check_enabled and connection.health_check_done:
+                    this_thread.checked_at = time.monotonic()
+                yield from response
 
     waitress.serve(
         application,

@@ -1,6 +1,7 @@
 """The manual's examples work, and its tables are whole."""
 
 import re
+from dataclasses import fields
 
 import pytest
 from django.core.management import get_commands
@@ -8,6 +9,8 @@ from django.core.management import get_commands
 from modelzoo.domain.grids import find_grid
 from modelzoo.domain.pool_imports import import_pool
 from modelzoo.domain.runs import SETTING_NAMES
+from modelzoo.learning.classifiers.settings import ClassifierSettings
+from modelzoo.learning.segmenter.settings import SegmenterSettings
 from raters.domain.studies import create_study
 from raters.domain.study_files import KEYS, read_study_file
 from tests.support.installation import ROOT
@@ -48,5 +51,7 @@ def test_every_command_key_and_setting_is_described():
         ("commands.md", commands),
         ("studies.md", keys),
         ("training.md", SETTING_NAMES),
+        ("segmentation.md", [spec.name for spec in fields(SegmenterSettings)]),
+        ("compositionality.md", [spec.name for spec in fields(ClassifierSettings)]),
     ):
         assert [word for word in words if not re.search(rf"[`\[\n]{word}\b", page(name))] == []

@@ -3,19 +3,20 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.figures.style import BLUE, ORANGE
+from analysis.figures.colours import BLUE, COLOURS, ORANGE
 
 SIZE = (5, 3)
 
 
-def loss_curves(losses: pd.DataFrame) -> Figure:
+def named_curves(table: pd.DataFrame, label: str) -> Figure:
+    """A line for each column beside `step`."""
     figure = Figure(figsize=SIZE)
     axes = figure.subplots()
-    for network, colour in (("discriminator", BLUE), ("generator", ORANGE)):
-        marker = "o" if len(losses) == 1 else ""
-        axes.plot(losses["step"], losses[network], color=colour, marker=marker, label=network)
-    axes.set(xlabel="Step", ylabel="Loss")
-    axes.legend()
+    for name, colour in zip(table.columns.drop("step"), COLOURS, strict=False):
+        marker = "o" if len(table) == 1 else ""
+        axes.plot(table["step"], table[name], color=colour, marker=marker, label=name)
+        axes.legend()
+    axes.set(xlabel="Step", ylabel=label)
     return figure
 
 

@@ -3,7 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.figures.style import BLUE, GREEN, ORANGE, shorten
+from analysis.figures.colours import BLUE, GREEN, ORANGE
+from analysis.figures.style import shorten
 from analysis.leaderboard import COMPARABLE
 
 FAMILY_COLOURS = {"GAN": ORANGE, "k-GAN": BLUE}

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from analysis.figures.style import BLUE, COLOURS, GREY, ORANGE, PALE, shorten
+from analysis.figures.colours import BLUE, COLOURS, GREY, ORANGE, PALE
+from analysis.figures.style import shorten
 from analysis.votes.estimates import Estimate
 
 WIDTH = 6.5

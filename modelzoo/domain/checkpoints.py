@@ -1,6 +1,8 @@
 """Store a run's checkpoints, and keep only those that are of use."""
 
 import shutil
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import transaction
@@ -12,12 +14,11 @@ from modelzoo.models import Checkpoint, Run
 
 if TYPE_CHECKING:
     from modelzoo.learning.gans.generator import Generator
-    from modelzoo.learning.gans.trainer import Trainer
 
 
-def save_checkpoint(attempt: Attempt, trainer: "Trainer", position: Position) -> Checkpoint:
-    from modelzoo.learning.gans.checkpoints import write_checkpoint
-
+def save_checkpoint(
+    attempt: Attempt, position: Position, write: Callable[[Path], None]
+) -> Checkpoint:
     run = attempt.run
     checkpoint = Checkpoint(run=run, step=position.step, seconds=position.seconds)
 
@@ -28,17 +29,13 @@ def save_checkpoint(attempt: Attempt, trainer: "Trainer", position: Position) ->
             checkpoint.folder = folder
             checkpoint.save()
 
-    storage.store_folder(
-        f"runs/{run.name}/step-{position.step:08d}",
-        lambda folder: write_checkpoint(folder, trainer, position),
-        record,
-    )
+    storage.store_folder(f"runs/{run.name}/step-{position.step:08d}", write, record)
     return checkpoint
 
 
 def prune_checkpoints(attempt: Attempt) -> None:
     """Keep the latest, the best, and any that a pool came from. Only the latest can resume."""
-    from modelzoo.learning.gans.checkpoints import drop_resume_state
+    from modelzoo.learning.checkpoint_files import drop_state
 
     run = attempt.run
     with attempt.publishing():
@@ -46,7 +43,7 @@ def prune_checkpoints(attempt: Attempt) -> None:
         run.checkpoints.filter(pinned=False, pruned=False).exclude(step__in=wanted).update(
             pruned=True
         )
-        run.checkpoints.filter(pruned=True, score=None).delete()
+        run.checkpoints.filter(pruned=True, score=None, measured={}).delete()
         kept = {storage.locate(c.folder): c.step for c in run.checkpoints.filter(pruned=False)}
         # Listed while the lease is certain, so nothing of a later attempt is among them.
         folders = list(storage.locate(f"runs/{run.name}").iterdir())
@@ -54,11 +51,12 @@ def prune_checkpoints(attempt: Attempt) -> None:
         if folder not in kept:
             shutil.rmtree(folder, ignore_errors=True)
         elif kept[folder] < run.step:
-            drop_resume_state(folder)
+            drop_state(folder)
 
 
 def pin_best_checkpoint(run: Run) -> Checkpoint:
     """The best checkpoint, now safe from pruning even if the run is still training."""
+    run.expect(Run.Kind.GAN)
     while True:
         with transaction.atomic():
             best = run.best_checkpoint()
@@ -69,4 +67,5 @@ def pin_best_checkpoint(run: Run) -> Checkpoint:
 def open_generator(checkpoint: Checkpoint) -> "Generator":
     from modelzoo.learning.gans.checkpoints import load_generator
 
+    checkpoint.run.expect(Run.Kind.GAN)
     return load_generator(storage.locate(checkpoint.folder))

@@ -3,14 +3,17 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from analysis.errors import InputError, unknown_name
 from modelzoo import storage
 from modelzoo.learning.image_folders import open_images
+from modelzoo.learning.scenes import coco
 from modelzoo.learning.scenes.cifar10 import download_cifar10, read_cifar10
-from modelzoo.learning.scenes.kinds import FOLDER, KINDS
+from modelzoo.learning.scenes.coco_annotations import read_annotations
+from modelzoo.learning.scenes.kinds import COCO, FOLDER, KINDS
 from modelzoo.learning.scenes.mnist import download_mnist, read_mnist
 from modelzoo.learning.scenes.multi_mnist import MultiMnist
 from modelzoo.learning.scenes.photographs import Photographs, download_clevr
@@ -21,15 +24,22 @@ from modelzoo.progress import progress_bar
 
 DEFAULT_SCENES = 50_000
 MOST_SCENES = 1_000_000
+# The source that an option needs, and what to call datasets that have it.
+OPTIONS = {
+    "count": ("mnist", "Multi-MNIST"),
+    "pairing": ("cifar10", "CIFAR10 + MM"),
+    "categories": ("annotations", "COCO instances"),
+    "least_area": ("annotations", "COCO instances"),
+}
 
 
 def kind_of(name: str, paths: Mapping[str, Path]) -> str:
-    """One of the paper's datasets by its name, or else a folder of images."""
+    """One of the paper's datasets by its name, or else COCO instances or a folder of images."""
     kind = name.lower().replace("_", "-")
     if kind not in KINDS and "images" not in paths:
         problem = unknown_name("dataset", name, KINDS.keys() - {FOLDER})
         raise InputError(f"{problem} Any other name needs --images.")
-    kind = kind if kind in KINDS else FOLDER
+    kind = kind if kind in KINDS else COCO if "annotations" in paths else FOLDER
     if unused := sorted(paths.keys() - set(KINDS[kind].sources)):
         raise InputError(f"--{unused[0]} is not a source of {name!r}.")
     if kind == FOLDER and "images" not in paths:
@@ -38,25 +48,38 @@ def kind_of(name: str, paths: Mapping[str, Path]) -> str:
 
 
 @contextmanager
-def open_source(kind: str, paths: Mapping[str, Path], count: int | None) -> Iterator[SceneSource]:
-    """What `paths` lacks is downloaded."""
-    downloads = storage.locate("downloads")
-    if "images" in KINDS[kind].sources:
-        if count:
-            raise InputError("--count is for Multi-MNIST: a folder's images are all used.")
+def open_source(kind: str, paths: Mapping[str, Path], **options: Any) -> Iterator[SceneSource]:
+    """What `paths` lacks is downloaded. Options that are None take their defaults."""
+    downloads, sources = storage.locate("downloads"), KINDS[kind].sources
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, (source, title) in OPTIONS.items():
+        if name in given and source not in sources:
+            raise InputError(f"--{name.replace('_', '-')} is for {title} alone.")
+    if kind == COCO:
+        if len(paths) == 1:
+            raise InputError("COCO instances need both --images and --annotations.")
+        paths = paths or {part: coco.download_coco(part, downloads) for part in sources}
+        annotations = read_annotations(paths["annotations"])
+        subset = given.get("categories", coco.CATEGORIES), given.get("least_area", coco.LEAST_AREA)
+        with open_images(paths["images"]) as folder:
+            yield coco.Coco(folder, annotations, *subset)
+    elif "images" in sources:
         with open_images(paths.get("images") or download_clevr(downloads)) as folder:
             yield Photographs(folder, clevr=kind == "clevr")
-        return
-    digits = read_mnist(paths.get("mnist") or download_mnist(downloads / "mnist"))
-    photographs = None
-    if "cifar10" in KINDS[kind].sources:
-        photographs = read_cifar10(paths.get("cifar10") or download_cifar10(downloads))
-    yield MultiMnist(kind, digits, count or DEFAULT_SCENES, photographs)
+    else:
+        digits = read_mnist(paths.get("mnist") or download_mnist(downloads / "mnist"))
+        photographs = None
+        if "cifar10" in sources:
+            photographs = read_cifar10(paths.get("cifar10") or download_cifar10(downloads))
+        count = given.get("count", DEFAULT_SCENES)
+        yield MultiMnist(kind, digits, count, photographs, given.get("pairing"))
 
 
 def prepare_dataset(name: str, kind: str, source: SceneSource, *, size: int, seed: int) -> Dataset:
     """Draw the scenes, unless the very same dataset is there already."""
     dataset = Dataset(name=name, kind=kind, size=size, channels=KINDS[kind].channels, seed=seed)
+
+    dataset.categories = source.categories
 
     def write(folder: Path) -> None:
         scenes = progress_bar("scenes", source.scenes(size, seed), total=len(source))

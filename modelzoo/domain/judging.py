@@ -16,7 +16,7 @@ from modelzoo import storage
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.domain.image_sets import SCORING_SEED
 from modelzoo.domain.scoring import ImageSet, holdout_set
-from modelzoo.learning.scenes.samples import UNLABELLED
+from modelzoo.learning.scenes.kinds import KINDS
 from modelzoo.learning.scenes.scene_files import PARTS
 from modelzoo.learning.scenes.source import TRAIN
 from modelzoo.models import Dataset
@@ -40,13 +40,13 @@ Verdicts = dict[str, float]
 
 
 def why_unjudgeable(dataset: Dataset) -> str | None:
-    if not dataset.has_masks:
+    if "mnist" not in KINDS[dataset.kind].sources:
         return "it is not Multi-MNIST"
     if dataset.train_count < FEWEST_SCENES:
         return f"it has fewer than {FEWEST_SCENES:,} training scenes"
     if dataset.size < SMALLEST_SIZE:
         return f"its scenes are smaller than {SMALLEST_SIZE} px"
-    if open_scenes(dataset, TRAIN, "labels")[0, 0] == UNLABELLED:
+    if not dataset.categories:
         return "it was made without MNIST's label files"
     return None
 

@@ -13,9 +13,8 @@ from analysis.leaderboard import COMPARABLE, JUDGED, rank_configurations
 from analysis.spreadsheets import to_csv
 from modelzoo.domain.image_sets import pool_set
 from modelzoo.domain.judging import DatasetJudge, why_unjudgeable
-from modelzoo.domain.scoring import Scorer
+from modelzoo.domain.scoring import Scorer, evaluation_samples
 from modelzoo.domain.sweeps import varied_settings
-from modelzoo.domain.training import evaluation_samples
 from modelzoo.learning.gans.architecture import belongs_to
 from modelzoo.models import Checkpoint, Job, OutsideScore, Pool, PoolImage, Run, Sweep
 

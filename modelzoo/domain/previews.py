@@ -3,17 +3,16 @@
 import io
 from dataclasses import dataclass
 
-import numpy as np
 from django.db.models.functions import Mod
 
 from modelzoo.domain.datasets import open_scenes
+from modelzoo.learning.label_pictures import coloured
 from modelzoo.learning.scenes.source import TRAIN, visible_objects
 from modelzoo.learning.sheets import GRID, grid
 from modelzoo.models import Dataset, Pool, PoolImage
 
 LAYERED_SAMPLES = 6
 LARGEST_PIXELATED_SIDE = 96
-MASK_COLOURS = np.array([(0, 0, 0), (86, 180, 233), (230, 159, 0), (0, 158, 115)], np.uint8)
 
 
 @dataclass(frozen=True)
@@ -46,5 +45,5 @@ def dataset_sheet(dataset: Dataset, part: str) -> bytes:
     """A PNG of the first training scenes' images, or of their masks."""
     scenes = open_scenes(dataset, TRAIN, part)[: GRID**2]
     png = io.BytesIO()
-    grid(MASK_COLOURS[visible_objects(scenes)] if part == "masks" else scenes).save(png, "PNG")
+    grid(coloured(visible_objects(scenes)) if part == "masks" else scenes).save(png, "PNG")
     return png.getvalue()

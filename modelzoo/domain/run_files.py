@@ -9,21 +9,9 @@ from modelzoo import storage
 from modelzoo.models import Run
 
 SHEETS = ("samples.png", "layers.png", "traversal.png")
-CURVE_FILES = [
-    f"{name}.{kind}" for name in ("losses", "scores", "judged") for kind in ("png", "pdf", "csv")
-]
-LOSS_COLUMNS = ["step", "discriminator", "generator"]
-SCORE_COLUMNS = [
-    "step",
-    "seconds",
-    "metric",
-    "score",
-    "kernel",
-    "precision",
-    "recall",
-    "samples",
-    "protocol",
-]
+CURVES = ("losses", "scores", "judged", "measures")
+CURVE_FILES = [f"{name}.{kind}" for name in CURVES for kind in ("png", "pdf", "csv")]
+SCORED = ["metric", "score", "kernel", "precision", "recall", "samples", "protocol"]
 
 
 def run_file(run: Run, file_name: str) -> bytes:
@@ -33,19 +21,36 @@ def run_file(run: Run, file_name: str) -> bytes:
     if file_name in SHEETS:
         return (storage.locate(run.best_checkpoint().folder) / file_name).read_bytes()
     name, _, file_format = file_name.partition(".")
-    if name == "losses":
-        rows = run.losses.order_by("step").values_list(*LOSS_COLUMNS)
-        table, draw = pd.DataFrame(list(rows), columns=LOSS_COLUMNS), curves.loss_curves
-    else:
-        table = score_table(run)
-        draw = curves.score_curve if name == "scores" else curves.judged_curves  # type: ignore[assignment]
+    read, draw = {
+        "losses": (loss_table, partial(curves.named_curves, label="Loss")),
+        "scores": (score_table, partial(curves.score_curve)),
+        "judged": (score_table, partial(curves.judged_curves)),
+        "measures": (measure_table, partial(curves.named_curves, label="On the hold-out")),
+    }[name]
+    table = read(run)
     return to_csv(table) if file_format == "csv" else render(partial(draw, table), file_format)
 
 
+def loss_table(run: Run) -> pd.DataFrame:
+    return _by_step(list(run.losses.order_by("step").values_list("step", "means")))
+
+
+def measure_table(run: Run) -> pd.DataFrame:
+    measured = run.checkpoints.exclude(measured={}).order_by("step")
+    return _by_step(list(measured.values_list("step", "measured")))
+
+
 def score_table(run: Run) -> pd.DataFrame:
-    scored = run.checkpoints.exclude(score=None).order_by("step")
-    rows = list(scored.values(*SCORE_COLUMNS, "judged"))
-    judged = pd.DataFrame([dict(sorted(row["judged"].items())) for row in rows])
-    table = pd.DataFrame(rows, columns=SCORE_COLUMNS)
+    scored, columns = run.checkpoints.exclude(score=None), ["step", "seconds", *SCORED]
+    rows = list(scored.order_by("step").values(*columns, "judged"))
+    judged = _by_step([(row["step"], row["judged"]) for row in rows]).drop(columns="step")
     numbers = dict.fromkeys(("score", "precision", "recall"), float)
-    return table.astype(numbers).join(judged.add_prefix("model_judged_"))
+    table = pd.DataFrame(rows, columns=columns).astype(numbers)
+    return table.join(judged.add_prefix("model_judged_"))
+
+
+def _by_step(rows: list[tuple[int, dict[str, float]]]) -> pd.DataFrame:
+    # Sorted, as PostgreSQL does not keep the order of a JSON object's keys.
+    table = pd.DataFrame([values for _, values in rows]).sort_index(axis=1)
+    table.insert(0, "step", [step for step, _ in rows])
+    return table

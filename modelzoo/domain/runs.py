@@ -1,23 +1,29 @@
 """Describe a run, and open it: anew, or to carry on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, fields
+from functools import cache
+from typing import TypeVar
 
 from django.db import transaction
 from pydantic import TypeAdapter, ValidationError
 
 from analysis.errors import InputError, unknown_name
 from modelzoo import storage
+from modelzoo.domain.checkpoints import pin_best_checkpoint
 from modelzoo.jobs.attempts import release_if_dead
 from modelzoo.learning.budget import Budget
 from modelzoo.learning.gans.architecture import Architecture
 from modelzoo.learning.gans.recipes import RECIPES
 from modelzoo.learning.gans.settings import Settings
+from modelzoo.learning.limits import Limited
 from modelzoo.models import Dataset, Job, Run
 from modelzoo.validation import describe_problem
 
 SETTING_NAMES = [spec.name for spec in fields(Settings)]
-SETTINGS = TypeAdapter(Settings)
+
+Checked = TypeVar("Checked", bound=Limited)
+_adapter: Callable[[type], TypeAdapter] = cache(TypeAdapter)
 
 
 def draft_run(
@@ -33,13 +39,14 @@ def draft_run(
     """A run that is checked but not saved."""
     architecture = Architecture.parse(model)
     defaults = RECIPES[recipe].defaults(dataset.kind, architecture)
+    settings = checked_settings(Settings, defaults | dict(overrides or {}))
     budget = budget or RECIPES[recipe].budget
     return Run(
         name=name,
         dataset=dataset,
         model=str(architecture),
         recipe=recipe,
-        settings=asdict(_checked(defaults | dict(overrides or {})).canonical(architecture)),
+        settings=asdict(settings.canonical(architecture)),
         seed=seed,
         budget_steps=budget.steps,
         budget_seconds=budget.seconds,
@@ -51,6 +58,8 @@ def open_run(draft: Run) -> Job:
     with storage.exclusively(Run, draft.name), transaction.atomic():
         run = Run.objects.find(draft.name)
         if run is None:
+            if draft.source:
+                draft.source = pin_best_checkpoint(draft.source.run)
             draft.save()
             return Job.objects.create(run=draft)
         _check_same(run, draft)
@@ -59,21 +68,24 @@ def open_run(draft: Run) -> Job:
         return Job.objects.get(run=run)
 
 
-def _checked(values: dict[str, object]) -> Settings:
-    if unknown := sorted(values.keys() - set(SETTING_NAMES)):
-        raise InputError(unknown_name("setting", unknown[0], SETTING_NAMES))
+def checked_settings(kind: type[Checked], values: Mapping[str, object]) -> Checked:
+    names = [spec.name for spec in fields(kind)]
+    if unknown := sorted(values.keys() - set(names)):
+        raise InputError(unknown_name("setting", unknown[0], names))
     tidied = {key: v.strip().lower() if isinstance(v, str) else v for key, v in values.items()}
     try:
-        return SETTINGS.validate_python(tidied)
+        return _adapter(kind).validate_python(tidied)
     except ValidationError as error:
-        raise InputError(describe_problem(error, "setting", {"": SETTING_NAMES})) from error
+        raise InputError(describe_problem(error, "setting", {"": names})) from error
 
 
 def _check_same(run: Run, asked: Run) -> None:
     def facts(one: Run) -> dict[str, object]:
         keys = ("dataset", "model", "recipe", "seed")
-        return {key: getattr(one, key) for key in keys} | one.settings
+        source = {"the source run": one.source and one.source.run}
+        return {key: getattr(one, key) for key in keys} | source | one.settings
 
+    run.expect(Run.Kind(asked.kind))
     stored = facts(run)
     for key, value in facts(asked).items():
         if stored[key] != value:

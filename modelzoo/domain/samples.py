@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
 from modelzoo.domain.checkpoints import open_generator
-from modelzoo.learning.gans.architecture import Architecture
 from modelzoo.learning.image_folders import LAYERS_FOLDER
 from modelzoo.models import Checkpoint, Run
 from modelzoo.outputs import output_folder
@@ -27,7 +26,7 @@ def draw_samples(checkpoint: Checkpoint, count: int, seed: int) -> Iterator["Sam
 
 
 def sample_images(run: Run, count: int, out: Path, *, seed: int, with_layers: bool) -> None:
-    names = Architecture.parse(run.model).layer_names()
+    names = run.blueprint.architecture.layer_names()
     if with_layers and not names:
         raise InputError(f"Run {run.name!r} is a baseline GAN, which has no layers.")
     if any(out.glob("*.png")) or (out / LAYERS_FOLDER).exists():

@@ -18,7 +18,7 @@ from modelzoo import storage
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.learning.features.catalogue import find_network
 from modelzoo.learning.scenes.source import HOLDOUT
-from modelzoo.models import Dataset
+from modelzoo.models import Dataset, Run
 from modelzoo.outputs import write_files
 from modelzoo.progress import progress_bar
 
@@ -45,6 +45,19 @@ def holdout_set(dataset: Dataset, count: int) -> ImageSet:
         lambda: scenes,
         lambda: f"{scenes.shape}{hashlib.sha256(scenes.data).hexdigest()}",
     )
+
+
+def evaluation_samples(run: Run) -> int:
+    return min(run.settings["evaluation_samples"], run.dataset.holdout_count)
+
+
+def is_sure_to_be_scored(run: Run) -> bool:
+    """A lone run that ends before its first evaluation has nothing to choose between.
+
+    It is spared a score, unless that is cheap.
+    """
+    reached = max(run.step, run.budget_steps or 0) >= run.settings["evaluate_every"]
+    return reached or bool(run.configuration) or run.settings["features"] == "random"
 
 
 class Scorer:

@@ -6,8 +6,8 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
 from analysis.errors import InputError
-from modelzoo.domain.scoring import Scorer
-from modelzoo.domain.training import carry_on, is_sure_to_be_scored
+from modelzoo.domain.scoring import Scorer, is_sure_to_be_scored
+from modelzoo.domain.training import carry_on
 from modelzoo.interruption import deferred_interrupt
 from modelzoo.jobs.attempts import Attempt, LeaseLost, Stopped, claim, release_if_dead
 from modelzoo.jobs.steering import reopen
@@ -21,6 +21,8 @@ State = Job.State
 def check_can_train(draft: Run, device_name: str | None) -> None:
     """Fail before anything is saved if this machine lacks the device or the feature network."""
     device = choose_device(device_name)
+    if draft.kind != Run.Kind.GAN:
+        return
     check_network_name(draft.settings["features"])
     if is_sure_to_be_scored(draft):
         Scorer(draft.settings["features"], device)
@@ -30,7 +32,8 @@ def check_can_queue(draft: Run) -> None:
     from modelzoo.jobs.broker import check_broker
 
     check_broker()
-    check_network_name(draft.settings["features"])
+    if draft.kind == Run.Kind.GAN:
+        check_network_name(draft.settings["features"])
 
 
 def run_in_foreground(job: Job, device_name: str | None) -> Job:

@@ -37,6 +37,8 @@ class Seats:
     def _needed_by(self, run: Run, interrupted: Callable[[], bool]) -> int:
         if self.count == 1 or run.budget_seconds:  # among others, it would get fewer steps
             return self.count
+        if run.kind != Run.Kind.GAN:
+            return max(1, self.count // self.crowd_of(run))
         key = hashlib.sha256(repr(run.blueprint.cost_group).encode()).hexdigest()
         note = self.folder / f"crowd-{key}"
         if not note.exists():
@@ -53,6 +55,8 @@ def measure_crowd(device_name: str | None, run: Run) -> int:
     from modelzoo.learning.gans.choice_of_speedups import graphed_speedups
     from modelzoo.learning.gans.throughput import best_crowd
 
+    if run.kind != Run.Kind.GAN:
+        return 1
     device = choose_device(device_name)
     return best_crowd(run.blueprint, device, graphed_speedups(device))
 

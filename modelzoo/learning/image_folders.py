@@ -68,6 +68,8 @@ def open_images(path: Path) -> Iterator[ImageFolder]:
         yield ImageFolder(path, _list_folder(path))
     elif not path.exists():
         raise InputError(f"There is no folder or zip file {path}.")
+    elif path.suffix.lower() in SUFFIXES:
+        yield ImageFolder(path, [(PurePosixPath(path.name), partial(io.FileIO, path))])
     else:
         try:
             archive = zipfile.ZipFile(path)

@@ -75,13 +75,19 @@ def add_device(parser: ArgumentParser) -> None:
     parser.add_argument("--device", type=_device_name, help=help_text)
 
 
-def add_training_options(parser: ArgumentParser) -> None:
+def add_run_options(parser: ArgumentParser, default_length: str) -> None:
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--steps", type=whole_number(1, 10**9))
+    length.add_argument("--minutes", type=positive_number, help=f"with neither: {default_length}")
+    add_pairs(parser, "--set", "KEY=VALUE", "change a setting")
+    add_device(parser)
+    parser.add_argument("--queue", action="store_true", help="leave it to the workers")
+
+
+def add_gan_options(parser: ArgumentParser) -> None:
     parser.add_argument("--dataset", required=True)
     parser.add_argument("--recipe", type=str.lower, choices=RECIPES)
-    length = parser.add_mutually_exclusive_group()
-    length.add_argument("--steps", type=whole_number(1, 10**9), help="paper: 1,000,000 by default")
-    length.add_argument("--minutes", type=positive_number, help="quick: 10 by default")
-    add_pairs(parser, "--set", "KEY=VALUE", "change a setting of the recipe")
+    add_run_options(parser, "10 minutes, or for the paper recipe 1,000,000 steps")
     parser.add_argument(
         "--features",
         dest="set",
@@ -90,8 +96,6 @@ def add_training_options(parser: ArgumentParser) -> None:
         action="append",
         help="what scores the checkpoints: inception, random or a timm model",
     )
-    add_device(parser)
-    parser.add_argument("--queue", action="store_true", help="leave it to the workers")
 
 
 def _device_name(text: str) -> str:

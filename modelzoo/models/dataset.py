@@ -13,6 +13,7 @@ class Dataset(Named):
     train_count = models.PositiveIntegerField()
     holdout_count = models.PositiveIntegerField()
     seed = models.PositiveBigIntegerField()
+    categories = models.JSONField(default=list, help_text="The names of its labels, if it has any.")
     source_digest = models.CharField(max_length=64)
     folder = models.CharField(max_length=200)
 
@@ -22,4 +23,4 @@ class Dataset(Named):
 
     @property
     def has_masks(self) -> bool:
-        return "mnist" in KINDS[self.kind].sources
+        return KINDS[self.kind].objects > 0

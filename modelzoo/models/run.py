@@ -14,9 +14,22 @@ from modelzoo.models.scored import Scored
 class Run(Named):
     """One model trained from one seed. `step` and `seconds` are those of its latest checkpoint."""
 
+    class Kind(models.TextChoices):
+        GAN = "GAN"
+        SEGMENTER = "segmenter"
+        CLASSIFIER = "classifier"
+
+    kind = models.CharField(max_length=20, choices=Kind, default=Kind.GAN)
+    source = models.ForeignKey(
+        "Checkpoint",
+        models.PROTECT,
+        null=True,
+        related_name="pupils",
+        help_text="The k-GAN whose layers a segmenter learns from.",
+    )
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="runs")
     model = models.CharField(max_length=40)
-    recipe = models.CharField(max_length=20)
+    recipe = models.CharField(max_length=20, blank=True)
     settings = models.JSONField()
     seed = models.PositiveBigIntegerField()
     budget_steps = models.PositiveBigIntegerField(null=True)
@@ -37,9 +50,14 @@ class Run(Named):
 
     @property
     def blueprint(self) -> Blueprint:
+        self.expect(Run.Kind.GAN)
         architecture, settings = Architecture.parse(self.model), Settings(**self.settings)
         size, channels = self.dataset.size, self.dataset.channels
         return Blueprint(architecture, self.recipe, settings, size, channels, self.seed)
+
+    def expect(self, kind: Kind) -> None:
+        if self.kind != kind:
+            raise InputError(f"The run {self.name!r} is a {self.kind}, not a {kind}.")
 
     def best_checkpoint(self) -> "Checkpoint":
         """The one of lowest score or, while none has a score, the latest."""
@@ -54,7 +72,8 @@ class Checkpoint(Scored):
     step = models.PositiveBigIntegerField()
     seconds = models.FloatField()
     folder = models.CharField(max_length=200)
-    pinned = models.BooleanField(default=False, help_text="A pool was drawn from it.")
+    measured = models.JSONField(default=dict, help_text="Hold-out figures that choose nothing.")
+    pinned = models.BooleanField(default=False, help_text="A pool or a segmenter came from it.")
     pruned = models.BooleanField(default=False, help_text="Only its scores are left.")
 
     class Meta:
@@ -68,14 +87,17 @@ class Checkpoint(Scored):
     def __str__(self) -> str:
         return f"{self.run} at step {self.step}"
 
+    @property
+    def is_evaluated(self) -> bool:
+        return self.score is not None or bool(self.measured)
+
 
 class LossPoint(models.Model):
     """Mean losses over the steps that lead up to `step`."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="losses")
     step = models.PositiveBigIntegerField()
-    discriminator = models.FloatField()
-    generator = models.FloatField()
+    means = models.JSONField(help_text="By the name of the loss.")
 
     class Meta:
         constraints = [models.UniqueConstraint("run", "step", name="one_loss_per_step")]

@@ -17,6 +17,7 @@ def detail(request: HttpRequest, name: str) -> HttpResponse:
         "run": run,
         "best": run.best_checkpoint() if run.step else None,
         "latest_loss": run.losses.order_by("step").last(),
+        "latest_measure": run.checkpoints.exclude(measured={}).order_by("step").last(),
         "latest_score": run.checkpoints.exclude(score=None).order_by("step").last(),
     }
     return render(request, "modelzoo/run.html", context)

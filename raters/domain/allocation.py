@@ -70,8 +70,9 @@ def _claim(rater: Rater, after: Assignment | None) -> Assignment | None:
     study, item = rater.study, _next_item(rater, after)
     if item is None:
         return None
+    had = "rater_id = %s AND item_id = %s"
+    lapsed = sql.select(Assignment, had, rater.pk, item.pk) if item.turns else []
     sql.save(item, turns=item.turns + 1, vacancies=item.vacancies - item.is_ordinary)
-    lapsed = sql.select(Assignment, "rater_id = %s AND item_id = %s", rater.pk, item.pk)
     assignment = (
         lapsed[0]
         if lapsed

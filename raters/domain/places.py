@@ -54,9 +54,10 @@ def recount(study: Study, item: Item) -> None:
     ahead = [turn for turn in turns if turn.state == State.AHEAD]
     for unneeded in ahead[free:]:
         sql.save(unneeded, state=State.LAPSED, expires_at=None)
-    sql.save(item, vacancies=max(0, free - len(ahead)))
-    flip = "UPDATE raters_item SET closed = %s WHERE id = %s AND closed <> %s"
-    if sql.execute(flip, not missing, item.pk, not missing):
+    item.vacancies, item.closed = max(0, free - len(ahead)), not missing
+    if_as_it_was = "UPDATE raters_item SET vacancies = %s WHERE id = %s AND closed = %s"
+    if not sql.execute(if_as_it_was, item.vacancies, item.pk, item.closed):
+        sql.save(item, vacancies=item.vacancies, closed=item.closed)
         sql.save(study, open_items=study.open_items + (1 if missing else -1))
 
 

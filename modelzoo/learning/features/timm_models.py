@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import timm
 import torch
@@ -18,13 +20,15 @@ from modelzoo.learning.features.network import FeatureNetwork
 SIDES = range(32, 1025)
 
 
-def parse_name(name: str) -> tuple[str, PretrainedCfg, int]:
+def parse_name(
+    name: str, what: str = "feature network", others: Sequence[str] = ("inception", "random")
+) -> tuple[str, PretrainedCfg, int]:
     """The model's full name, its configuration and the side at which it sees images."""
     match = re.fullmatch(r"(?:timm/)?([^@]*)(?:@([0-9]{1,4}))?", name)
     known = timm.list_pretrained()
     model = match[1] if match else name
     if not match or model not in {*known, *(full.partition(".")[0] for full in known)}:
-        raise InputError(unknown_name("feature network", model, ["inception", "random", *known]))
+        raise InputError(unknown_name(what, model, [*others, *known]))
     config = timm.get_pretrained_cfg(model)
     if config is None or not config.hf_hub_id or config.hf_hub_filename:
         raise InputError(f"timm has no safetensors weights for {model!r}.")
@@ -34,13 +38,19 @@ def parse_name(name: str) -> tuple[str, PretrainedCfg, int]:
     return f"{config.architecture}.{config.tag}", config, side
 
 
-def timm_network(name: str) -> FeatureNetwork:
-    model, config, side = parse_name(name)
+def fetch_model(name: str, *wording: Any) -> tuple[str, Path, PretrainedCfg, int]:
+    """The arguments of a `TimmModel`."""
+    model, config, side = parse_name(name, *wording)
     try:
         weights = Path(hf_hub_download(str(config.hf_hub_id), "model.safetensors"))
     except Exception as error:  # the hub's client raises many kinds, of several libraries
         reason = type(error).__name__
         raise InputError(f"The weights of {model!r} could not be downloaded ({reason}).") from error
+    return model, weights, config, side
+
+
+def timm_network(name: str) -> FeatureNetwork:
+    model, weights, config, side = fetch_model(name)
     with weights.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return FeatureNetwork(
@@ -51,7 +61,9 @@ def timm_network(name: str) -> FeatureNetwork:
     )
 
 
-class TimmFeatures(nn.Module):
+class TimmModel(nn.Module):
+    """From images of any size in [0, 1] to pooled features."""
+
     def __init__(self, model: str, weights: Path, config: PretrainedCfg, side: int) -> None:
         super().__init__()
         self.side = side
@@ -61,7 +73,12 @@ class TimmFeatures(nn.Module):
         self.mean = nn.Buffer(torch.tensor(config.mean)[:, None, None])
         self.deviation = nn.Buffer(torch.tensor(config.std)[:, None, None])
 
-    def forward(self, pixels: Tensor) -> Tensor:
+    def forward(self, images: Tensor) -> Tensor:
         size = (self.side, self.side)
-        images = interpolate(pixels / 255, size, mode="bicubic", antialias=True).clamp(0, 1)
+        images = interpolate(images, size, mode="bicubic", antialias=True).clamp(0, 1)
         return self.network((images - self.mean) / self.deviation)
+
+
+class TimmFeatures(TimmModel):
+    def forward(self, pixels: Tensor) -> Tensor:
+        return super().forward(pixels / 255)

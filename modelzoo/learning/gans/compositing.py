@@ -58,7 +58,7 @@ def lay_over(
         image = (fronts_first[0] * weights).sum(dim=1)
     if background is not None:
         image = image + clear * background
-    return Scenes(image, colours, alphas, background)
+    return Scenes(image, colours, alphas, background, depths)
 
 
 def thresholded_alphas(objects: Tensor) -> Tensor:

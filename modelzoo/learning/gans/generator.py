@@ -17,9 +17,10 @@ class Scenes:
     colours: Tensor | None = None  # (B, K, C, H, W), or (B, K, C, 1, 1) when flat
     alphas: Tensor | None = None  # (B, K, 1, H, W); none where the objects are summed
     background: Tensor | None = None  # (B, C, H, W)
+    depths: Tensor | None = None  # (B, K), least in front; none where the first is in front
 
     def detached(self) -> "Scenes":
-        parts = (self.colours, self.alphas, self.background)
+        parts = (self.colours, self.alphas, self.background, self.depths)
         return Scenes(self.images.detach(), *(p if p is None else p.detach() for p in parts))
 
     def objects(self) -> Tensor | None:

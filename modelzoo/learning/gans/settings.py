@@ -1,21 +1,18 @@
 """The settings of a training run. A recipe gives each a default, and `--set` changes any."""
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from analysis.errors import InputError
 from modelzoo.learning.gans.architecture import Architecture
+from modelzoo.learning.limits import Limited, between
 
 # The quick discriminator looks at how much this many images differ.
 GROUP = 8
 
 
-def between(lowest: float, highest: float) -> Any:
-    return field(metadata={"range": (lowest, highest)})
-
-
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Limited):
     """Each is described in docs/training.md."""
 
     blocks: int = between(1, 2)
@@ -46,12 +43,7 @@ class Settings:
     evaluation_samples: int = between(2, 1_000_000)
 
     def __post_init__(self) -> None:
-        for spec in fields(self):
-            value, limits = getattr(self, spec.name), spec.metadata.get("range")
-            if limits and not limits[0] <= value <= limits[1]:
-                raise InputError(
-                    f"{spec.name} is {value}, and must be from {limits[0]:g} to {limits[1]:g}"
-                )
+        super().__post_init__()
         if self.batch_size % GROUP:
             raise InputError(f"batch_size is {self.batch_size}, and must be a multiple of {GROUP}")
 

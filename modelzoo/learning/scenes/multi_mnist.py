@@ -1,6 +1,7 @@
 """The four Multi-MNIST datasets: three digits, wholly inside the canvas, in random places."""
 
 import hashlib
+import string
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,13 +27,21 @@ class MultiMnist:
     digits: SplitSamples
     count: int  # of training scenes
     photographs: SplitSamples | None = None
+    # How often a photograph's class is the front digit's. Otherwise it is that of no digit.
+    pairing: float | None = None
+
+    @property
+    def categories(self) -> list[str]:
+        parts = (self.digits.train, self.digits.holdout)
+        return [] if any(UNLABELLED in part.labels for part in parts) else list(string.digits)
 
     def __len__(self) -> int:
         return self.count + self.count // TRAINING_SCENES_PER_HOLDOUT
 
     def digest(self) -> str:
         photographs = self.photographs.digest() if self.photographs else ""
-        return hashlib.sha256(f"{self.digits.digest()}{photographs}".encode()).hexdigest()
+        pairing = "" if self.pairing is None else self.pairing
+        return hashlib.sha256(f"{self.digits.digest()}{photographs}{pairing}".encode()).hexdigest()
 
     def scenes(self, size: int, seed: int) -> Iterator[Scene]:
         if size > CANVAS:
@@ -48,8 +57,28 @@ class MultiMnist:
                 if KINDS[self.kind].channels == 1:
                     image = inks.sum(axis=0).clip(max=1)[..., None]
                 else:
-                    image = paint(inks, rng.permutation(COLOURS), _backdrop(photographs, rng))
+                    colours = rng.permutation(COLOURS)
+                    image = paint(inks, colours, self._backdrop(photographs, chosen.labels, rng))
                 yield Scene(split, shrink(image, size), _masks(inks, size), chosen.labels)
+
+    def _backdrop(
+        self, photographs: Samples | None, digits: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        if photographs is None:
+            return np.zeros((CANVAS, CANVAS, 3), np.float32)
+        if self.pairing is None:
+            index = rng.integers(len(photographs))
+        else:
+            # Always two numbers, so that datasets of one seed have the same digits.
+            paired, which = rng.random(2)
+            labels = photographs.labels
+            fits = labels == digits[0] if paired < self.pairing else ~np.isin(labels, digits)
+            if UNLABELLED in digits or not fits.any():
+                raise InputError("--pairing needs MNIST's labels, and photographs of every class.")
+            index = np.flatnonzero(fits)[int(which * fits.sum())]
+        photograph = Image.fromarray(photographs.images[index])
+        enlarged = photograph.resize((CANVAS, CANVAS), Image.Resampling.BILINEAR)
+        return np.asarray(enlarged, np.float32) / 255
 
 
 def place_digits(digits: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -78,14 +107,6 @@ def shrink(image: np.ndarray, size: int) -> np.ndarray:
 def _masks(inks: np.ndarray, size: int) -> np.ndarray:
     inked = shrink(inks.transpose(1, 2, 0), size) > INK * 255
     return np.packbits(inked, axis=-1, bitorder="little")[..., 0]
-
-
-def _backdrop(photographs: Samples | None, rng: np.random.Generator) -> np.ndarray:
-    if photographs is None:
-        return np.zeros((CANVAS, CANVAS, 3), np.float32)
-    photograph = Image.fromarray(photographs.images[rng.integers(len(photographs))])
-    enlarged = photograph.resize((CANVAS, CANVAS), Image.Resampling.BILINEAR)
-    return np.asarray(enlarged, np.float32) / 255
 
 
 def _by_label(digits: Samples) -> list[np.ndarray]:

@@ -29,6 +29,7 @@ class Photographs:
 
     def __init__(self, folder: ImageFolder, *, clevr: bool) -> None:
         self.folder, self.clevr = folder, clevr
+        self.categories: list[str] = []
         train, validation = (
             [file for file in folder.files if file.name.lower().startswith(f"clevr_{split}_")]
             for split in ("train", "val")

@@ -19,6 +19,9 @@ class Scene(NamedTuple):
 
 
 class SceneSource(Protocol):
+    @property
+    def categories(self) -> list[str]: ...
+
     def __len__(self) -> int: ...
 
     def digest(self) -> str:

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.errors import InputError
+from modelzoo.domain.classifier_results import make_pool_of_heat_maps
 from modelzoo.domain.leaderboards import best_runs
 from modelzoo.domain.pools import (
     MOST_IMAGES,
@@ -15,7 +16,7 @@ from modelzoo.models import Dataset, Run, Sweep
 
 
 class Command(PlainCommand):
-    help = "Freeze a pool of images from runs, a sweep's best runs, or a dataset's hold-out."
+    help = "Freeze a pool of images from runs, a sweep's best runs, a hold-out or heat maps."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
@@ -23,6 +24,7 @@ class Command(PlainCommand):
         source.add_argument("--runs", metavar="RUN", nargs="+")
         source.add_argument("--sweep", help="the median seed of its best configurations")
         source.add_argument("--dataset")
+        source.add_argument("--heat-maps", metavar="CLASSIFIER", nargs="+")
         parser.add_argument("--model", help='of the sweep: "3-GAN rel.", or a family, as "k-GAN"')
         parser.add_argument("--top", type=whole_number(1, 5000), help="configurations (default 10)")
         parser.add_argument(
@@ -38,6 +40,9 @@ class Command(PlainCommand):
             runs = best_runs(sweep, options["model"], options["top"] or 10)
             pool = make_pool_from_runs(name, runs, per_run=per_run, seed=seed)
             self.say("\n".join(f"From {run.best_checkpoint()}" for run in runs))
+        elif options["heat_maps"]:
+            runs = [Run.objects.named(run) for run in options["heat_maps"]]
+            pool = make_pool_of_heat_maps(name, runs, per_run)
         elif options["runs"]:
             runs = [Run.objects.named(run) for run in options["runs"]]
             pool = make_pool_from_runs(name, runs, per_run=per_run, seed=seed)

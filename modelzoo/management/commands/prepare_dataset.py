@@ -1,16 +1,18 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from modelzoo.domain.datasets import MOST_SCENES, kind_of, open_source, prepare_dataset
+from modelzoo.domain.datasets import MOST_SCENES, OPTIONS, kind_of, open_source, prepare_dataset
+from modelzoo.learning.scenes import coco
 from modelzoo.learning.scenes.kinds import FOLDER, KINDS
-from modelzoo.management.arguments import add_seed, user_path, whole_number
+from modelzoo.management.arguments import add_seed, number_between, user_path, whole_number
 from modelzoo.management.base import PlainCommand
 from modelzoo.models import Dataset
 
 SOURCES = {
     "mnist": "MNIST's IDX files",
     "cifar10": "CIFAR-10's binary version",
-    "images": "CLEVR, or any folder or zip of images",
+    "images": "CLEVR, COCO, or any folder or zip of images",
+    "annotations": "a JSON file of COCO instances",
 }
 SIZES = range(16, 257, 16)
 
@@ -24,12 +26,34 @@ class Command(PlainCommand):
         for source, description in SOURCES.items():
             parser.add_argument(f"--{source}", type=user_path, metavar="PATH", help=description)
         parser.add_argument(
-            "--size", type=int, choices=SIZES, metavar="PX", help="default 64, and 128 for clevr"
+            "--size",
+            type=int,
+            choices=SIZES,
+            metavar="PX",
+            help="default 64, and 128 for clevr and coco",
         )
         parser.add_argument(
             "--count",
             type=whole_number(100, MOST_SCENES),
             help="Multi-MNIST training scenes (default 50,000); the hold-out has a fifth as many",
+        )
+        parser.add_argument(
+            "--pairing",
+            type=number_between(0, 1),
+            metavar="SHARE",
+            help="of cifar10-mm's photographs that are of the front digit's class",
+        )
+        parser.add_argument(
+            "--categories",
+            type=whole_number(1, coco.MOST_CATEGORIES),
+            metavar="N",
+            help=f"of COCO instances, the first so many (default {coco.CATEGORIES})",
+        )
+        parser.add_argument(
+            "--least-area",
+            type=whole_number(0, 10**8),
+            metavar="PIXELS",
+            help=f"smaller COCO instances are left out (default {coco.LEAST_AREA:,})",
         )
         parser.add_argument("--as", dest="alias", metavar="NAME", help="keep it under this name")
         add_seed(parser)
@@ -37,9 +61,9 @@ class Command(PlainCommand):
     def handle(self, *, name: str, alias: str | None, seed: int, **options: Any) -> None:
         paths = {source: options[source] for source in SOURCES if options[source]}
         kind = kind_of(name, paths)
-        name = alias or (name if kind == FOLDER else kind)
+        name = alias or (kind if kind == name.lower().replace("_", "-") else name)
         Dataset.check_name(name)
-        with open_source(kind, paths, options["count"]) as source:
+        with open_source(kind, paths, **{key: options[key] for key in OPTIONS}) as source:
             size = options["size"] or KINDS[kind].size
             dataset = prepare_dataset(name, kind, source, size=size, seed=seed)
         self.say(

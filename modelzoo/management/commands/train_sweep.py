@@ -11,7 +11,7 @@ from modelzoo.jobs.execution import check_can_queue, check_can_train, run_in_for
 from modelzoo.jobs.steering import enqueue
 from modelzoo.learning.budget import Budget, duration
 from modelzoo.learning.devices import choose_device
-from modelzoo.management.arguments import add_training_options, whole_number
+from modelzoo.management.arguments import add_gan_options, whole_number
 from modelzoo.management.base import PlainCommand
 from modelzoo.models import Dataset, Job
 
@@ -24,7 +24,7 @@ class Command(PlainCommand):
         parser.add_argument("--grid", required=True, help="paper-gan, paper-kgan or FILE.toml")
         parser.add_argument("--seeds", type=whole_number(1, 100), default=5, help="default 5")
         parser.add_argument("--dry-run", action="store_true", help="list the runs and their cost")
-        add_training_options(parser)
+        add_gan_options(parser)
 
     def handle(self, *, name: str, device: str | None, **options: Any) -> None:
         dataset = Dataset.objects.named(options["dataset"])

@@ -40,7 +40,7 @@ def test_an_attempt_that_lost_its_lease_changes_nothing(jobs, home):
         release_dead_jobs()
         with claim(jobs, never) as new:
             with pytest.raises(LeaseLost):
-                save_checkpoint(old, Trainer(old.run.blueprint, torch.device("cpu")), Position(1))
+                save_checkpoint(old, Position(1), lambda folder: (folder / "weights").touch())
             old.end(Job.State.DONE)
             assert (jobs.get().state, jobs.get().token) == ("running", new.job.token)
     assert not Checkpoint.objects.exists()
@@ -68,7 +68,7 @@ def diverge(monkeypatch):
     step = Trainer.step
 
     def poisoned(self, number, scenes):
-        self.generator.colour.bias.data.fill_(torch.nan)
+        self.generator.spread.data.fill_(torch.nan)
         return step(self, number, scenes)
 
     monkeypatch.setattr(Trainer, "step", poisoned)

@@ -1,39 +1,47 @@
 """The training loop. Of its surroundings it knows only four callbacks."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import Protocol
 
-import numpy as np
 import torch
+from torch import Tensor
 
 from analysis.errors import InputError
 from modelzoo.learning.budget import Budget, Position
-from modelzoo.learning.gans.trainer import Trainer
 
 LOSSES_PER_EVALUATION = 20
 MOST_SECONDS_UNSAVED = 300
 
 
+class Trainee(Protocol):
+    evaluate_every: int
+
+    def step(self, position: Position) -> Tensor:
+        """Return its losses, without waiting for them."""
+
+    def settle(self) -> Iterable[Tensor]:
+        """Get ready to be saved, and return the weights."""
+
+
 def train(
-    trainer: Trainer,
-    scenes: np.ndarray,
+    trainee: Trainee,
     start: Position,
     budget: Budget,
     *,
     on_step: Callable[[Position], None],
-    on_losses: Callable[[int, float, float], None],
+    on_losses: Callable[[int, list[float]], None],
     on_checkpoint: Callable[[Position], None],
     should_stop: Callable[[], bool],
 ) -> None:
     """Train until the budget is spent or `should_stop`, and end on a checkpoint either way."""
-    evaluate_every = trainer.settings.evaluate_every
-    report_every = max(1, evaluate_every // LOSSES_PER_EVALUATION)
+    report_every = max(1, trainee.evaluate_every // LOSSES_PER_EVALUATION)
     began = time.monotonic() - start.seconds
     position = saved = start
     recent = []
     ending = budget.share_spent(start) >= 1 or should_stop()
     while not ending:
-        recent.append(trainer.step(position.step, scenes))
+        recent.append(trainee.step(position))
         position = Position(position.step + 1, time.monotonic() - began)
         on_step(position)
 
@@ -41,17 +49,16 @@ def train(
         if ending or position.step % report_every == 0:
             losses = torch.stack(recent).mean(dim=0)
             _check_finite([losses], position)
-            on_losses(position.step, *losses.tolist())
+            on_losses(position.step, losses.tolist())
             recent.clear()
         overdue = position.seconds - saved.seconds > MOST_SECONDS_UNSAVED
-        if ending or overdue or position.step % evaluate_every == 0:
-            trainer.settle_average()
-            _check_finite([*trainer.state_dict().values()], position)
+        if ending or overdue or position.step % trainee.evaluate_every == 0:
+            _check_finite(trainee.settle(), position)
             on_checkpoint(position)
             saved = position
 
 
-def _check_finite(tensors: list[torch.Tensor], position: Position) -> None:
+def _check_finite(tensors: Iterable[Tensor], position: Position) -> None:
     if not all(tensor.isfinite().all() for tensor in tensors):
         raise InputError(
             f"Training diverged by step {position.step:,}. "

@@ -1,0 +1,142 @@
+"""Compare classifiers, in tables and figures, and make pools of their heat maps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from PIL import Image, ImageDraw
+
+from analysis.errors import InputError
+from analysis.seed_intervals import means_over_seeds
+from analysis.spreadsheets import to_csv
+from modelzoo.domain.classifiers import check_fits, method_of, open_classifier, open_labelled
+from modelzoo.domain.pools import Entry, freeze_pool
+from modelzoo.domain.run_files import measure_table
+from modelzoo.domain.samples import sample_name
+from modelzoo.learning.scenes.source import HOLDOUT
+from modelzoo.learning.sheets import GRID
+from modelzoo.models import Dataset, Pool, Run
+from modelzoo.progress import progress_bar
+
+if TYPE_CHECKING:
+    import torch
+
+FIGURES = ["map", "probe_score", "heat_inside"]
+PANEL, CAPTION = 192, 24
+
+
+@dataclass(frozen=True)
+class Results:
+    runs: pd.DataFrame  # a row for each run and dataset
+    categories: pd.DataFrame  # and for each category
+
+    def summary(self) -> pd.DataFrame:
+        return means_over_seeds(self.runs, ["dataset", "method"], FIGURES)
+
+
+def evaluate(
+    runs: Sequence[Run], datasets: Sequence[Dataset], count: int, device: "torch.device"
+) -> Results:
+    from modelzoo.learning.classifiers.evaluation import BATCH, average_precisions, share_inside
+    from modelzoo.learning.classifiers.probe import in_batches, probe
+
+    _check_comparable(runs, datasets)
+    rows, categories = [], []
+    for dataset, run in progress_bar("classifiers", [(d, r) for d in datasets for r in runs]):
+        network, scenes = open_classifier(run, device), open_labelled(dataset, HOLDOUT, count)
+        facts = {"dataset": dataset.name, "method": method_of(run), "run": run.name}
+        precisions = pd.Series(average_precisions(network, scenes))
+        categories.append(pd.DataFrame(facts | {"category": dataset.categories, "ap": precisions}))
+        top_layer = probe(network, in_batches(scenes, BATCH))["score"].iloc[-1]
+        figures = (precisions.mean(), top_layer, share_inside(network, scenes))
+        rows.append(facts | {"seed": run.seed} | dict(zip(FIGURES, figures, strict=True)))
+    return Results(pd.DataFrame(rows), pd.concat(categories))
+
+
+def result_files(
+    runs: Sequence[Run], dataset: Dataset, results: Results, device: "torch.device"
+) -> Iterator[tuple[str, bytes]]:
+    from analysis.figures.classifiers import precision_bars, precision_curves
+    from analysis.figures.pictures import picture_rows
+    from analysis.figures.style import render
+    from modelzoo.learning.classifiers.evaluation import front_objects, heat_pictures
+
+    yield "runs.csv", to_csv(results.runs)
+    yield "categories.csv", to_csv(results.categories)
+    yield "summary.csv", to_csv(results.summary())
+    curves = pd.concat(measure_table(r).assign(run=r.name, method=method_of(r)) for r in runs)
+    holdout = open_labelled(dataset, HOLDOUT)
+    numbers, labels = front_objects(holdout, GRID)
+    rows = {"scene": holdout.images[numbers]}
+    for run in runs:
+        if method_of(run) not in rows:
+            rows[method_of(run)] = heat_pictures(
+                open_classifier(run, device), rows["scene"], labels
+            )
+    drawings = {
+        "map": partial(precision_curves, curves.reindex(columns=["method", "run", "step", "mAP"])),
+        "categories": partial(precision_bars, results.categories),
+        "heat-maps": partial(picture_rows, rows, [dataset.categories[label] for label in labels]),
+    }
+    for name, draw in drawings.items():
+        for file_format in ("png", "pdf"):
+            yield f"{name}.{file_format}", render(draw, file_format)
+
+
+def make_pool_of_heat_maps(name: str, runs: Sequence[Run], per_run: int) -> Pool:
+    """Every run gets the same scenes under the same names, so that a study can match them."""
+    from modelzoo.learning.classifiers.evaluation import front_objects, heat_pictures
+    from modelzoo.learning.devices import choose_device
+
+    dataset = runs[0].dataset
+    _check_comparable(runs, [dataset])
+    holdout = open_labelled(dataset, HOLDOUT)
+    numbers, labels = front_objects(holdout, per_run)
+    if len(numbers) < per_run:
+        raise InputError(
+            f"The hold-out of {dataset.name!r} has {len(numbers):,} scenes with an object, "
+            f"not {per_run:,}. Lower --per-run."
+        )
+
+    def entries() -> Iterator[Entry]:
+        for run in runs:
+            network = open_classifier(run, choose_device("cpu"))
+            for number, label in zip(numbers, labels, strict=True):
+                scene = holdout.images[number]
+                [heat] = heat_pictures(network, scene[None], label[None])
+                picture = _captioned([scene, heat], dataset.categories[label])
+                yield Entry(picture, run.name, f"{run.name}/{sample_name(number)}.png")
+
+    description = f"Heat maps: {'; '.join(sorted({run.model for run in runs}))}"
+    return freeze_pool(name, description, entries(), per_run * len(runs))
+
+
+def _check_comparable(runs: Sequence[Run], datasets: Sequence[Dataset]) -> None:
+    """Runs of one method are pooled as its seeds, so they must differ in nothing else."""
+    firsts: dict[str, Run] = {}
+    seen: dict[tuple[str, int], Run] = {}
+    for run in runs:
+        first = firsts.setdefault(method_of(run), run)
+        if (run.dataset, run.settings, run.budget) != (first.dataset, first.settings, first.budget):
+            raise InputError(
+                f"{first.name!r} and {run.name!r} differ in dataset, settings or length, so they "
+                "are not seeds of one method. Take them one at a time."
+            )
+        if (twin := seen.setdefault((method_of(run), run.seed), run)) is not run:
+            raise InputError(f"{twin.name!r} and {run.name!r} have the same method and seed.")
+        for dataset in datasets:
+            check_fits(run, dataset)
+            if dataset.categories != run.dataset.categories:
+                raise InputError(f"{run.name!r} knows other categories than {dataset.name!r} has.")
+
+
+def _captioned(panels: list[np.ndarray], caption: str) -> Image.Image:
+    page = Image.new("RGB", (len(panels) * PANEL, PANEL + CAPTION), "white")
+    for number, pixels in enumerate(panels):
+        panel = Image.fromarray(pixels.squeeze()).resize((PANEL, PANEL), Image.Resampling.NEAREST)
+        page.paste(panel, (number * PANEL, CAPTION))
+    ImageDraw.Draw(page).text((4, 3), f"Evidence for: {caption}", "black", font_size=15)
+    return page

@@ -1,0 +1,88 @@
+"""Describe a classifier's run, and open it and its data."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
+
+from analysis.errors import InputError
+from modelzoo import storage
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.runs import checked_settings
+from modelzoo.learning.budget import Budget
+from modelzoo.learning.classifiers.settings import (
+    COMPOSITIONAL,
+    DEFAULT_BUDGET,
+    PLAIN,
+    ClassifierSettings,
+)
+from modelzoo.learning.scenes.scene_files import PARTS
+from modelzoo.models import Dataset, Run
+
+if TYPE_CHECKING:
+    import torch
+
+    from modelzoo.learning.classifiers.network import Classifier
+    from modelzoo.learning.classifiers.objects import LabelledScenes
+
+
+def draft_classifier(
+    name: str,
+    dataset: Dataset,
+    method: str,
+    budget: Budget | None = None,
+    *,
+    overrides: Mapping[str, object] | None = None,
+    seed: int = 0,
+) -> Run:
+    """A run that is checked but not saved."""
+    if not dataset.categories:
+        raise InputError(
+            f"The dataset {dataset.name!r} has no labels. A classifier needs COCO instances, or "
+            "Multi-MNIST made with MNIST's label files."
+        )
+    settings, budget = (
+        checked_settings(ClassifierSettings, overrides or {}),
+        budget or DEFAULT_BUDGET,
+    )
+    if method != COMPOSITIONAL:
+        settings = replace(settings, penalty_weight=0.0, penalised_layers=1)
+    if method == PLAIN:
+        settings = replace(settings, isolated_weight=0.0)
+    return Run(
+        name=name,
+        kind=Run.Kind.CLASSIFIER,
+        dataset=dataset,
+        model=f"{method} classifier",
+        settings=asdict(settings),
+        seed=seed,
+        budget_steps=budget.steps,
+        budget_seconds=budget.seconds,
+    )
+
+
+def method_of(run: Run) -> str:
+    run.expect(Run.Kind.CLASSIFIER)
+    return run.model.split()[0]
+
+
+def open_classifier(run: Run, device: "torch.device") -> "Classifier":
+    from modelzoo.learning.classifiers.network import Classifier
+    from modelzoo.learning.learner import load_network
+
+    run.expect(Run.Kind.CLASSIFIER)
+    return load_network(storage.locate(run.best_checkpoint().folder), Classifier, device)
+
+
+def open_labelled(dataset: Dataset, split: str, count: int | None = None) -> "LabelledScenes":
+    from modelzoo.learning.classifiers.objects import LabelledScenes
+
+    if not dataset.has_masks:
+        raise InputError(
+            f"The dataset {dataset.name!r} has no object masks. Multi-MNIST and COCO do."
+        )
+    return LabelledScenes(dataset.kind, *(open_scenes(dataset, split, p)[:count] for p in PARTS))
+
+
+def check_fits(run: Run, dataset: Dataset) -> None:
+    if run.dataset.channels != dataset.channels:
+        raise InputError(f"Of {run.name!r} and {dataset.name!r}, one is grey and one in colour.")

@@ -1,0 +1,101 @@
+"""The paper's table 1 and figure 8."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.report.tables import Table
+from analysis.spreadsheets import to_csv
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.leaderboards import best_runs
+from modelzoo.domain.segmenters import draft_segmenter, holdout_ari, open_segmenter
+from modelzoo.learning.budget import Budget
+from modelzoo.learning.label_pictures import coloured
+from modelzoo.learning.scenes.kinds import KINDS
+from modelzoo.learning.scenes.source import HOLDOUT
+from modelzoo.learning.sheets import GRID
+from modelzoo.models import Dataset, Run, Sweep
+
+if TYPE_CHECKING:
+    import torch
+
+MOST_SCORED = 10_000
+TRUTH, GENERATED = "ground truth", "k-GAN"
+
+
+def best_three_gans(sweep: Sweep, top: int) -> list[Run]:
+    """By their scores alone. Where scenes have a background, only those that draw it apart."""
+    return best_runs(
+        sweep, "3-GAN bg." if KINDS[sweep.dataset.kind].has_background else "3-GAN", top
+    )
+
+
+def draft_segmenters(
+    teachers: Sequence[Run], budget: Budget | None, overrides: Mapping[str, object]
+) -> list[Run]:
+    """One from each k-GAN, and one from the ground truth of each of their datasets."""
+    sources: list[Run | Dataset] = [*dict.fromkeys(run.dataset for run in teachers)]
+    sources += dict.fromkeys(teachers)
+    drafts = []
+    for source in sources:
+        if isinstance(source, Dataset) and not source.has_masks:
+            raise InputError(f"The dataset {source.name!r} has no masks to score against.")
+        name = f"{source.name}-{'seg' if isinstance(source, Run) else 'true-seg'}"
+        Run.check_name(name)
+        drafts.append(draft_segmenter(name, source, budget, overrides=overrides))
+    return drafts
+
+
+def score_segmenters(segmenters: Sequence[Run], device: "torch.device") -> pd.DataFrame:
+    """A row for each segmenter, and for each of two trivial methods on each dataset."""
+    from modelzoo.learning.segmenter.predictions import segment_scenes
+    from modelzoo.learning.segmenter.scores import by_colour, by_connection
+
+    rows = []
+    for run in segmenters:
+        segment = partial(segment_scenes, open_segmenter(run, device))
+        ari = holdout_ari(segment, run.dataset, MOST_SCORED)
+        rows.append((run.dataset.name, GENERATED if run.source else TRUTH, run.name, ari))
+    for dataset in dict.fromkeys(run.dataset for run in segmenters):
+        for method, trivial in (("connected components", by_connection), ("colour", by_colour)):
+            rows.append((dataset.name, method, "", holdout_ari(trivial, dataset, MOST_SCORED)))
+    return pd.DataFrame(rows, columns=["dataset", "method", "run", "ari"])
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    groups = scores.groupby(["dataset", "method"], sort=False)["ari"]
+    return groups.agg(mean="mean", sd="std", runs="size").reset_index()
+
+
+def table_one(scores: pd.DataFrame) -> Table:
+    cells: dict[str, dict[str, str]] = {}
+    for row in summarise(scores).to_dict("records"):
+        deviation = f" ± {row['sd']:.3f}" * (row["runs"] > 1)
+        cells.setdefault(row["dataset"], {})[row["method"]] = f"{row['mean']:.3f}{deviation}"
+    methods = list(scores["method"].unique())
+    rows = [[dataset, *(row[method] for method in methods)] for dataset, row in cells.items()]
+    return Table("table1", "ARI", ["Dataset", *methods], rows, [])
+
+
+def table_files(
+    segmenters: Sequence[Run], scores: pd.DataFrame, device: "torch.device"
+) -> Iterator[tuple[str, bytes]]:
+    from analysis.figures.pictures import picture_rows
+    from analysis.figures.style import render
+    from modelzoo.learning.segmenter.predictions import segment_scenes
+
+    yield "table1.csv", to_csv(summarise(scores))
+    yield "table1.tex", table_one(scores).latex().encode()
+    yield "segmenters.csv", to_csv(scores[scores["run"] != ""])
+    rows: dict[str, np.ndarray] = {}
+    for run in (run for run in segmenters if run.source):
+        if run.dataset.name not in rows:  # the first is of the best k-GAN
+            scenes = rows[run.dataset.name] = open_scenes(run.dataset, HOLDOUT)[:GRID]
+            labels = segment_scenes(open_segmenter(run, device), scenes)
+            rows[f"{run.dataset.name}, segmented"] = coloured(labels)
+    for file_format in ("png", "pdf"):
+        yield f"figure8.{file_format}", render(partial(picture_rows, rows), file_format)

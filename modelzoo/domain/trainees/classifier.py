@@ -1,0 +1,53 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from modelzoo.domain.classifiers import method_of, open_labelled
+from modelzoo.domain.trainees.learning import LearningTrainee
+from modelzoo.learning.classifiers.evaluation import (
+    average_precisions,
+    front_objects,
+    heat_pictures,
+)
+from modelzoo.learning.classifiers.network import Classifier
+from modelzoo.learning.classifiers.objective import LOSS_NAMES, loss_terms
+from modelzoo.learning.classifiers.settings import METHODS, ClassifierSettings
+from modelzoo.learning.learner import Learner
+from modelzoo.learning.scenes.source import HOLDOUT, TRAIN
+from modelzoo.learning.sheets import GRID, sheet
+from modelzoo.models import Run
+
+
+class ClassifierTrainee(LearningTrainee):
+    def __init__(self, run: Run, device: torch.device, check: Callable[[], None]) -> None:
+        super().__init__(run)
+        self.settings, self.method = ClassifierSettings(**run.settings), method_of(run)
+        self.loss_names = LOSS_NAMES[: len(METHODS) - METHODS.index(self.method)]
+        self.scenes = open_labelled(run.dataset, TRAIN)
+        self.holdout = open_labelled(run.dataset, HOLDOUT, self.settings.evaluation_samples)
+        shape = {"channels": run.dataset.channels, "categories": len(run.dataset.categories)}
+        shape["width"] = self.settings.width
+        self.learner = Learner(Classifier, shape, self.settings.rate, run.seed, device)
+
+    def losses(self, rng: np.random.Generator) -> Tensor:
+        batch = self.scenes.take(
+            rng.integers(len(self.scenes.images), size=self.settings.batch_size)
+        )
+        return loss_terms(self.learner.network, batch, self.method, self.settings)
+
+    def samples(self) -> Image.Image:
+        numbers, categories = front_objects(self.holdout, GRID)
+        if not len(numbers):
+            return sheet(self.holdout.images[None, :GRID])
+        images = self.holdout.images[numbers]
+        heat = heat_pictures(self.learner.network, images, categories)
+        return sheet(np.stack(np.broadcast_arrays(images, heat)))
+
+    def evaluate(self) -> dict[str, Any]:
+        precisions = average_precisions(self.learner.network, self.holdout)
+        known = precisions[~np.isnan(precisions)]
+        return {"measured": {"mAP": known.mean().item()} if len(known) else {}}

@@ -1,0 +1,73 @@
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from analysis.errors import InputError
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.image_sets import generated_set
+from modelzoo.domain.judging import DatasetJudge, has_trained_judge, why_unjudgeable
+from modelzoo.domain.scoring import Scorer, evaluation_samples, is_sure_to_be_scored
+from modelzoo.domain.trainees.base import RunTrainee
+from modelzoo.learning.budget import Position
+from modelzoo.learning.gans.checkpoints import write_checkpoint
+from modelzoo.learning.gans.choice_of_speedups import choose_speedups
+from modelzoo.learning.gans.trainer import Trainer
+from modelzoo.learning.scenes.source import TRAIN
+from modelzoo.models import Run
+
+BRIEF_STEPS, BRIEF_SECONDS = 2000, 120
+
+
+class GanTrainee(RunTrainee):
+    loss_names = ("discriminator", "generator")
+
+    def __init__(self, run: Run, device: torch.device, check: Callable[[], None]) -> None:
+        super().__init__(run)
+        self.device, self.check, self.scenes = device, check, open_scenes(run.dataset, TRAIN)
+        self.is_evaluated_at_the_end = is_sure_to_be_scored(run)
+        # A network that cannot be had is better found out now than in an hour.
+        self.scorer = self._open_scorer() if self.is_evaluated_at_the_end else None
+        self.judge = DatasetJudge(run.dataset, check) if _is_judged(run) else None
+        speedups = choose_speedups(run.blueprint, device, run.budget)
+        self.trainer = Trainer(run.blueprint, device, speedups)
+
+    def step(self, position: Position) -> Tensor:
+        return self.trainer.step(position.step, self.scenes)
+
+    def settle(self) -> Iterable[Tensor]:
+        self.trainer.settle_average()
+        return self.trainer.state_dict().values()
+
+    def write(self, folder: Path, position: Position) -> None:
+        write_checkpoint(folder, self.trainer, position)
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.trainer.restore(tensors)
+
+    def evaluate(self) -> dict[str, Any]:
+        run, generator = self.run, self.trainer.average
+        self.scorer, self.is_evaluated_at_the_end = self.scorer or self._open_scorer(), True
+        images = generated_set(run, generator, evaluation_samples(run))
+        scored = self.scorer.against_holdout(images, run.dataset)
+        if (
+            other := run.checkpoints.exclude(score=None)
+            .exclude(protocol=scored["protocol"])
+            .first()
+        ):
+            raise InputError(
+                f"This run was scored with {other.protocol}, and here with {scored['protocol']}."
+            )
+        return scored | {"judged": self.judge.of_generator(generator) if self.judge else {}}
+
+    def _open_scorer(self) -> Scorer:
+        return Scorer(self.run.settings["features"], self.device, self.check, quiet=True)
+
+
+def _is_judged(run: Run) -> bool:
+    """A judge takes a minute to train, for which a brief trial should not have to wait."""
+    is_brief = (run.budget_steps or 0) < BRIEF_STEPS and run.budget_seconds < BRIEF_SECONDS
+    is_worth_it = not is_brief or bool(run.configuration) or has_trained_judge(run.dataset)
+    return is_worth_it and not why_unjudgeable(run.dataset)

@@ -1,0 +1,37 @@
+from abc import abstractmethod
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from torch import Tensor
+
+from modelzoo.domain.trainees.base import RunTrainee
+from modelzoo.learning.budget import Position
+from modelzoo.learning.learner import Learner
+
+
+class LearningTrainee(RunTrainee):
+    """One network that learns from labels. Its latest checkpoint is the one that is used."""
+
+    learner: Learner
+
+    def step(self, position: Position) -> Tensor:
+        return self.learner.step(position.step, self.run.budget.share_spent(position), self.losses)
+
+    def settle(self) -> Iterable[Tensor]:
+        return self.learner.network.state_dict().values()
+
+    def write(self, folder: Path, position: Position) -> None:
+        facts = {"kind": self.run.kind, "model": self.run.model, "settings": self.run.settings}
+        self.learner.write(folder, facts, position)
+        self.samples().save(folder / "samples.png")
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.learner.restore(tensors)
+
+    @abstractmethod
+    def losses(self, rng: np.random.Generator) -> Tensor: ...
+
+    @abstractmethod
+    def samples(self) -> Image.Image: ...

@@ -1,0 +1,57 @@
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from modelzoo.domain.checkpoints import open_generator
+from modelzoo.domain.datasets import open_scenes
+from modelzoo.domain.segmenters import holdout_ari
+from modelzoo.domain.trainees.learning import LearningTrainee
+from modelzoo.learning.label_pictures import coloured
+from modelzoo.learning.learner import Learner
+from modelzoo.learning.scenes.kinds import KINDS
+from modelzoo.learning.scenes.source import HOLDOUT, TRAIN
+from modelzoo.learning.segmenter.batches import from_generator, from_truth
+from modelzoo.learning.segmenter.loss import best_assignment_loss
+from modelzoo.learning.segmenter.network import Segmenter
+from modelzoo.learning.segmenter.predictions import segment_scenes
+from modelzoo.learning.segmenter.settings import SegmenterSettings
+from modelzoo.learning.sheets import GRID, sheet
+from modelzoo.models import Run
+
+
+class SegmenterTrainee(LearningTrainee):
+    loss_names = ("cross-entropy",)
+
+    def __init__(self, run: Run, device: torch.device, check: Callable[[], None]) -> None:
+        super().__init__(run)
+        self.settings, dataset = SegmenterSettings(**run.settings), run.dataset
+        if run.source:
+            slots = run.source.run.blueprint.architecture.slots
+            self.batches = from_generator(open_generator(run.source).to(device))
+        else:
+            images, masks = (open_scenes(dataset, TRAIN, part) for part in ("images", "masks"))
+            slots = KINDS[dataset.kind].objects
+            self.batches = from_truth(images, masks, dataset.kind, device)
+        shape = {"channels": dataset.channels, "size": dataset.size, "slots": slots}
+        shape["width"] = self.settings.width
+        self.learner = Learner(Segmenter, shape, self.settings.rate, run.seed, device)
+        self.segment = partial(segment_scenes, self.learner.network)
+
+    def losses(self, rng: np.random.Generator) -> Tensor:
+        images, labels = self.batches(rng, self.settings.batch_size)
+        return best_assignment_loss(self.learner.network(images), labels)[None]
+
+    def samples(self) -> Image.Image:
+        scenes = open_scenes(self.run.dataset, HOLDOUT)[:GRID]
+        return sheet(np.stack(np.broadcast_arrays(scenes, coloured(self.segment(scenes)))))
+
+    def evaluate(self) -> dict[str, Any]:
+        if not self.run.dataset.has_masks:
+            return {"measured": {}}
+        ari = holdout_ari(self.segment, self.run.dataset, self.settings.evaluation_samples)
+        return {"measured": {"ARI": ari}}

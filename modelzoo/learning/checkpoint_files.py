@@ -1,0 +1,52 @@
+"""A checkpoint is a folder: a description, weights, figures, and the state to resume from."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from analysis.errors import InputError
+from modelzoo.learning.budget import Position
+from modelzoo.learning.tensor_files import tensor_bytes
+
+FORMAT_VERSION = 1
+DESCRIPTION = "checkpoint.json"
+RESUME_STATE = "trainer.safetensors"
+
+
+def write_state(
+    folder: Path, facts: Mapping[str, Any], position: Position, tensors: Mapping[str, Tensor]
+) -> None:
+    where = {"step": position.step, "seconds": position.seconds}
+    description = {"format_version": FORMAT_VERSION, **facts, **where}
+    (folder / RESUME_STATE).write_bytes(tensor_bytes(tensors))
+    (folder / DESCRIPTION).write_text(json.dumps(description, indent=2) + "\n")
+
+
+def read_state(folder: Path) -> dict[str, Tensor]:
+    with opened(folder):
+        return load_file(folder / RESUME_STATE)
+
+
+def drop_state(folder: Path) -> None:
+    (folder / RESUME_STATE).unlink(missing_ok=True)
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[dict[str, Any]]:
+    """Yield the description."""
+    try:
+        description = json.loads((folder / DESCRIPTION).read_bytes())
+        if description["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"The checkpoint {folder} has format {description['format_version']}, and this "
+                f"PixelJury reads up to format {FORMAT_VERSION}. Upgrade to open it."
+            )
+        yield description
+    except (json.JSONDecodeError, KeyError, SafetensorError, FileNotFoundError) as error:
+        raise InputError(f"The checkpoint {folder} is damaged: {error}") from error

@@ -1,0 +1,1 @@
+"""Compositional CNNs: probe any network, and teach one."""

@@ -1,0 +1,74 @@
+"""What a classifier gets right, and where it looks."""
+
+import warnings
+
+import numpy as np
+import torch
+from sklearn.metrics import average_precision_score
+
+from modelzoo.learning.classifiers.network import Classifier
+from modelzoo.learning.classifiers.objects import LabelledScenes, Objects
+from modelzoo.learning.classifiers.probe import in_batches
+from modelzoo.learning.pixels import to_tensor
+
+BATCH = 50
+
+
+@torch.no_grad()
+def average_precisions(network: Classifier, scenes: LabelledScenes) -> np.ndarray:
+    """For each category; NaN for one that is in none of the scenes."""
+    device = network.head.weight.device
+    parts = [network(to_tensor(batch.images, device)) for batch in in_batches(scenes, BATCH)]
+    logits = torch.cat(parts).cpu().numpy()
+    columns = zip(scenes.presence(logits.shape[1]).T, logits.T, strict=True)
+    return np.array(
+        [average_precision_score(*pair) if pair[0].any() else np.nan for pair in columns]
+    )
+
+
+def heat_maps(network: Classifier, images: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """(N, H, W) sizes of the guided backpropagation (Springenberg et al., 2015) of each logit."""
+    from captum.attr import GuidedBackprop
+
+    inputs = to_tensor(images, network.head.weight.device).requires_grad_()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Setting backward hooks on ReLU")
+        guided = GuidedBackprop(network).attribute(inputs, categories.tolist())
+    return guided.abs().sum(dim=1).cpu().numpy()
+
+
+def share_inside(network: Classifier, scenes: LabelledScenes) -> float:
+    """Of an object's category's heat map, the mean share on the objects of that category."""
+    shares = []
+    for batch in in_batches(scenes, BATCH):
+        objects = Objects.of(batch)
+        if len(objects.scene):
+            heat = heat_maps(network, batch.images[objects.scene], objects.labels)
+            alike = (objects.scene[:, None] == objects.scene) & (
+                objects.labels[:, None] == objects.labels
+            )
+            inside = np.stack([objects.masks[row].any(axis=0) for row in alike])
+            shares += [*(heat * inside).sum(axis=(1, 2)) / heat.sum(axis=(1, 2)).clip(min=1e-30)]
+    return float(np.mean(shares)) if shares else np.nan
+
+
+def front_objects(scenes: LabelledScenes, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of the first scenes that show an object, and the front one's category."""
+    numbers, labels = [], []
+    for first, batch in enumerate(in_batches(scenes, BATCH)):
+        objects = Objects.of(batch)
+        scene, front = np.unique(objects.scene, return_index=True)
+        numbers += [*first * BATCH + scene]
+        labels += [*objects.labels[front]]
+        if len(numbers) >= count:
+            break
+    return np.array(numbers[:count], int), np.array(labels[:count], int)
+
+
+def heat_pictures(network: Classifier, images: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """(N, H, W, 3) uint8, each scaled to its own peak."""
+    from matplotlib import colormaps
+
+    heat = heat_maps(network, images, categories)
+    scaled = heat / heat.max(axis=(1, 2), keepdims=True).clip(min=1e-30)
+    return colormaps["inferno"](scaled, bytes=True)[..., :3]

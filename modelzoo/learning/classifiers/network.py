@@ -1,0 +1,42 @@
+"""A small multi-label CNN."""
+
+import torch
+from torch import Tensor, nn
+
+from modelzoo.learning.precision import full_precision
+
+
+class Classifier(nn.Module):
+    """(B, C, H, W) in [0, 1] to a logit for each category.
+
+    It has no normalisation: batch norm would let an isolated object change its scene's
+    activations, and the other kinds let every pixel change every other's.
+    """
+
+    def __init__(self, channels: int, categories: int, width: int) -> None:
+        super().__init__()
+        shapes = [
+            (channels, width, 4, 2),
+            (width, 2 * width, 4, 2),
+            (2 * width, 2 * width, 3, 1),
+            (2 * width, 4 * width, 4, 2),
+            (4 * width, 8 * width, 3, 1),
+        ]
+        self.convolutions = nn.ModuleList(nn.Conv2d(*shape, padding=1) for shape in shapes)
+        # Modules, and not in place, as guided backpropagation and the probe hook them.
+        self.relus = nn.ModuleList(nn.ReLU() for _ in shapes)
+        self.head = nn.Linear(8 * width, categories)
+        for convolution in self.convolutions:
+            nn.init.kaiming_normal_(convolution.get_parameter("weight"))
+            nn.init.zeros_(convolution.get_parameter("bias"))
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.logits_and_layers(images)[0]
+
+    def logits_and_layers(self, images: Tensor) -> tuple[Tensor, list[Tensor]]:
+        layers = [images.contiguous(memory_format=torch.channels_last)]
+        for convolution, relu in zip(self.convolutions, self.relus, strict=True):
+            layers.append(relu(convolution(layers[-1])))
+        pooled = nn.functional.adaptive_max_pool2d(layers[-1], 1).flatten(1)
+        with full_precision(images):
+            return self.head(pooled.float()), layers[1:]

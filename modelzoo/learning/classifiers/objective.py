@@ -1,0 +1,65 @@
+"""The compositional objective, after Stone et al., Teaching Compositionality to CNNs (2017)."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from modelzoo.learning.classifiers.network import Classifier
+from modelzoo.learning.classifiers.objects import LabelledScenes, Objects, mask_tensor, projected
+from modelzoo.learning.classifiers.settings import COMPOSITIONAL, PLAIN, ClassifierSettings
+
+LOSS_NAMES = ("whole scenes", "isolated objects", "compositionality")
+
+
+def loss_terms(
+    network: Classifier, scenes: LabelledScenes, method: str, settings: ClassifierSettings
+) -> Tensor:
+    """The terms that the method has, in the order of `LOSS_NAMES`. Their sum is the loss:
+
+    (1 - γ) BCE(whole) + γ mean_k BCE(object k)
+    + λ Σ_layers mean_k ‖m_k ⊙ (φ(object k) - φ(whole))‖²
+    """
+    device, count = network.head.weight.device, len(scenes.images)
+    wanted, images = scenes.presence(network.head.out_features), scenes.images
+    if method == PLAIN:
+        return _classification(network(_as_input(images, device)), wanted).mean()[None]
+
+    objects = Objects.of(scenes)
+    wanted = np.concatenate([wanted, np.eye(wanted.shape[1], dtype=bool)[objects.labels]])
+    images = np.concatenate([images, objects.isolated(images)])
+    logits, layers = network.logits_and_layers(_as_input(images, device))
+    whole, alone = _classification(logits, wanted).split([count, len(objects.scene)])
+    # Every scene counts the same, however many objects it has.
+    shares = whole.new_tensor(1 / np.bincount(objects.scene)[objects.scene] / count)
+    gamma = settings.isolated_weight
+    terms = [(1 - gamma) * whole.mean(), gamma * (shares * alone).sum()]
+    if method == COMPOSITIONAL:
+        masks, scene = (
+            mask_tensor(objects.masks, device),
+            torch.tensor(objects.scene, device=device),
+        )
+        top = layers[-settings.penalised_layers :]
+        distances = torch.stack([_distances(layer, scene, masks) for layer in top])
+        terms.append(settings.penalty_weight * (shares * distances).sum())
+    return torch.stack(terms)
+
+
+def _distances(layer: Tensor, scene: Tensor, masks: Tensor) -> Tensor:
+    """(M,) from the activations of the scenes, followed by those of their M objects."""
+    whole, alone = layer.movedim(1, -1).split([len(layer) - len(scene), len(scene)])
+    differences = alone - whole.index_select(0, scene)
+    squares = (differences * differences).sum(dim=-1).float()
+    return (projected(masks, layer)[:, 0].square() * squares).sum(dim=(1, 2))
+
+
+def _classification(logits: Tensor, wanted: np.ndarray) -> Tensor:
+    targets = logits.new_tensor(wanted)
+    return binary_cross_entropy_with_logits(logits, targets, reduction="none").sum(dim=1)
+
+
+def _as_input(images: np.ndarray, device: torch.device) -> Tensor:
+    """Straight to the precision of the first convolution, which saves a pass over the pixels."""
+    mixed = torch.is_autocast_enabled(device.type)
+    pixels = torch.from_numpy(images).to(device).to(torch.bfloat16 if mixed else torch.float32)
+    return pixels.div_(255).movedim(-1, 1)

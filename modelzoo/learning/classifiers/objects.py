@@ -1,0 +1,60 @@
+"""Scenes, and each of their objects alone."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import adaptive_avg_pool2d
+
+from modelzoo.learning.scenes.kinds import KINDS
+
+
+class LabelledScenes(NamedTuple):
+    kind: str
+    images: np.ndarray  # (N, H, W, C)
+    masks: np.ndarray  # (N, H, W), a bit for each object
+    labels: np.ndarray  # (N, at least as many as bits), -1 where there is none
+
+    def take(self, chosen: np.ndarray | slice) -> Self:
+        parts = (np.asarray(part[chosen]) for part in (self.images, self.masks, self.labels))
+        return type(self)(self.kind, *parts)
+
+    def presence(self, categories: int) -> np.ndarray:
+        """(N, categories) bool."""
+        return (self.labels[..., None] == np.arange(categories)).any(axis=1)
+
+
+@dataclass(frozen=True)
+class Objects:
+    """The M objects that can be seen in some scenes."""
+
+    scene: np.ndarray  # (M,)
+    labels: np.ndarray  # (M,)
+    masks: np.ndarray  # (M, H, W) bool: what of each is not hidden by another
+
+    @classmethod
+    def of(cls, scenes: LabelledScenes) -> Self:
+        kind, bits = KINDS[scenes.kind], scenes.masks
+        if kind.compositing != "sum":
+            bits = bits & (~bits + 1)
+        masks = bits[:, None] & (1 << np.arange(kind.objects, dtype=np.uint8))[:, None, None] > 0
+        scene, slot = masks.any(axis=(2, 3)).nonzero()
+        return cls(scene, scenes.labels[scene, slot].astype(np.int64), masks[scene, slot])
+
+    def isolated(self, images: np.ndarray) -> np.ndarray:
+        """(M, H, W, C): each alone, on black."""
+        alone = np.zeros((len(self.masks), *images.shape[1:]), np.uint8)
+        which, rows, columns = np.unravel_index(np.flatnonzero(self.masks), self.masks.shape)
+        alone[which, rows, columns] = images[self.scene[which], rows, columns]
+        return alone
+
+
+def projected(masks: Tensor, layer: Tensor) -> Tensor:
+    """(M, 1, H, W) masks, averaged down to the layer's size."""
+    return adaptive_avg_pool2d(masks, (layer.shape[2], layer.shape[3]))
+
+
+def mask_tensor(masks: np.ndarray, device: torch.device) -> Tensor:
+    return torch.from_numpy(masks.view(np.uint8)).to(device)[:, None].float()

@@ -1,0 +1,77 @@
+"""Train one network on labelled batches: a segmenter or a classifier."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from modelzoo.learning.allocator import keep_freed_memory
+from modelzoo.learning.budget import Position
+from modelzoo.learning.checkpoint_files import opened, write_state
+from modelzoo.learning.optimiser_state import optimiser_tensors, restore_optimiser, under
+from modelzoo.learning.precision import has_fast_bfloat16, mixed_precision
+from modelzoo.learning.tensor_files import tensor_bytes
+
+NETWORK = "network.safetensors"
+WARM_UP_STEPS = 50
+COOLING_SHARE = 0.6  # of the budget, over which the rate falls to nothing
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+class Learner(Generic[Network]):
+    """`shape` holds the arguments that build the network."""
+
+    def __init__(
+        self,
+        build: Callable[..., Network],
+        shape: Mapping[str, Any],
+        rate: float,
+        seed: int,
+        device: torch.device,
+    ) -> None:
+        keep_freed_memory()
+        self.shape, self.rate, self.seed, self.device = shape, rate, seed, device
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            self.network = build(**shape)
+        self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.optimiser = torch.optim.AdamW(self.network.parameters(), rate, (0.9, 0.99), fused=True)
+        self.bfloat16 = has_fast_bfloat16(device)
+
+    def step(
+        self, number: int, share_spent: float, losses_of: Callable[[np.random.Generator], Tensor]
+    ) -> Tensor:
+        """Descend on the sum of the losses, whose randomness depends on the step's number alone."""
+        pace = min(1, (number + 1) / WARM_UP_STEPS, (1 - share_spent) / COOLING_SHARE)
+        self.optimiser.param_groups[0]["lr"] = pace * self.rate
+        if not self.network.training:
+            self.network.train()
+        with mixed_precision(self.device, self.bfloat16):
+            losses = losses_of(np.random.default_rng([self.seed, number]))
+        self.optimiser.zero_grad()
+        losses.sum().backward()
+        self.optimiser.step()
+        return losses.detach()
+
+    def write(self, folder: Path, facts: Mapping[str, Any], position: Position) -> None:
+        weights = self.network.state_dict()
+        (folder / NETWORK).write_bytes(tensor_bytes(weights))
+        state = {f"network/{key}": value for key, value in weights.items()}
+        state |= optimiser_tensors("optimiser", self.optimiser)
+        write_state(folder, {**facts, "network": self.shape, "seed": self.seed}, position, state)
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.network.load_state_dict(under("network", tensors))
+        restore_optimiser(self.optimiser, under("optimiser", tensors))
+
+
+def load_network(folder: Path, build: Callable[..., Network], device: torch.device) -> Network:
+    with opened(folder) as description:
+        network = build(**description["network"])
+        network.load_state_dict(load_file(folder / NETWORK))
+    return network.eval().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

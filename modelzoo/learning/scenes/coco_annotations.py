@@ -1,0 +1,124 @@
+"""Read and check a file of COCO instances. pycocotools trusts its input, so checks come first."""
+
+import hashlib
+import json
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from analysis.errors import InputError
+
+LARGEST_BYTES = 2_000_000_000
+IN_THE_OFFICIAL_ZIP = "annotations/instances_train2017.json"
+
+
+@dataclass(frozen=True)
+class ImageRecord:
+    file_name: str
+    width: int
+    height: int
+    annotations: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Annotations:
+    images: list[ImageRecord]
+    categories: dict[int, str]
+    digest: str
+
+
+def read_annotations(path: Path) -> Annotations:
+    with _naming(str(path)):
+        content = _read(path)
+        data = json.loads(content)
+        listed, annotations = list(data["images"]), list(data["annotations"])
+        categories = {int(one["id"]): str(one["name"]) for one in data["categories"]}
+        if not categories:
+            raise ValueError("it lists no categories")
+    images: dict[object, ImageRecord] = {}
+    for number, one in enumerate(listed, start=1):
+        with _naming(f"Image number {number} of {path}"):
+            if one["id"] in images:
+                raise ValueError(f"an earlier image has the id {one['id']} too")
+            images[one["id"]] = ImageRecord(
+                str(one["file_name"]), int(one["width"]), int(one["height"])
+            )
+    for number, one in enumerate(annotations, start=1):
+        with _naming(f"Annotation number {number} of {path}"):
+            for key, known in (("image_id", images), ("category_id", categories)):
+                if one[key] not in known:
+                    raise ValueError(f"its {key} is {one[key]!r}, which the file does not list")
+            images[one["image_id"]].annotations.append(one)
+    return Annotations(list(images.values()), categories, hashlib.sha256(content).hexdigest())
+
+
+def decode_mask(annotation: dict[str, Any], image: ImageRecord) -> np.ndarray:
+    """(height, width) of 0 and 1, from polygons or from run lengths, packed or not."""
+    from pycocotools import mask
+
+    size = [image.height, image.width]
+    with _naming(f"Annotation {annotation.get('id')} of {image.file_name}"):
+        shape = annotation["segmentation"]
+        if not shape:
+            raise ValueError("its segmentation is empty, and boxes alone will not do")
+        if isinstance(shape, list):
+            polygons = [part for part in shape if _corners(part, max(size)) >= 3]
+            if not polygons:
+                return np.zeros(size, np.uint8)
+            shape = mask.merge(mask.frPyObjects(polygons, *size))
+        elif list(shape["size"]) != size:
+            raise ValueError(f"its mask is of size {shape['size']}, and the image of {size}")
+        elif isinstance(counts := shape["counts"], list):
+            if min(counts) < 0 or sum(counts) != image.height * image.width:
+                raise ValueError("its run lengths do not add up to the image")
+            shape = mask.frPyObjects(shape, *size)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # of its own use of NumPy
+            decoded = mask.decode(shape)
+        if (
+            isinstance(shape["counts"], str)
+            and mask.encode(decoded)["counts"] != shape["counts"].encode()
+        ):
+            raise ValueError("its packed run lengths do not describe the image")
+        return decoded
+
+
+def _corners(polygon: list[float], side: int) -> int:
+    numbers = np.array(polygon, float)
+    if numbers.ndim != 1 or len(numbers) % 2:
+        raise ValueError("a polygon is not a flat list of x and y")
+    if not (np.abs(numbers) <= 2 * side).all():
+        raise ValueError("a polygon has a corner far outside the image")
+    return len(numbers) // 2
+
+
+def _read(path: Path) -> bytes:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    too_large = InputError(f"{path} is too large: the limit is {LARGEST_BYTES:,} bytes.")
+    if path.suffix.lower() != ".zip":
+        if path.stat().st_size > LARGEST_BYTES:
+            raise too_large
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        if archive.getinfo(IN_THE_OFFICIAL_ZIP).file_size > LARGEST_BYTES:
+            raise too_large
+        return archive.read(IN_THE_OFFICIAL_ZIP)
+
+
+@contextmanager
+def _naming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"{what} is malformed: it lacks {error}.") from error
+    except (TypeError, ValueError, OverflowError, RecursionError, zipfile.BadZipFile) as error:
+        raise InputError(f"{what} is malformed: {error}.") from error

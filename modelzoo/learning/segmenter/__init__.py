@@ -1,0 +1,1 @@
+"""Instance segmentation, learned from a k-GAN's layers or from ground truth."""

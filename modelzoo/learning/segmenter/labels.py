@@ -1,0 +1,39 @@
+"""Pixel labels: 0 for the background, k + 1 for object k, and `UNCLEAR` where it cannot be told."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from modelzoo.learning.gans.generator import Scenes
+from modelzoo.learning.scenes.kinds import KINDS
+from modelzoo.learning.scenes.multi_mnist import INK
+from modelzoo.learning.scenes.source import visible_objects
+
+UNCLEAR = 255
+
+
+def true_labels(masks: np.ndarray, kind: str) -> np.ndarray:
+    """Where digits are summed, none of those that overlap is in front."""
+    labels = visible_objects(masks)
+    if KINDS[kind].compositing == "sum":
+        labels[np.bitwise_count(masks) > 1] = UNCLEAR
+    return labels
+
+
+def generated_labels(scenes: Scenes) -> Tensor:
+    """(B, H, W), from the layers in the way that true labels come from the digits."""
+    objects = scenes.objects()
+    assert objects is not None
+    # Over black, an opaque layer is an object only where it is bright.
+    ink = objects if scenes.alphas is None or scenes.background is None else scenes.alphas
+    inked = ink.amax(dim=2) > INK
+    numbers = torch.arange(1, inked.shape[1] + 1, dtype=torch.uint8, device=inked.device)
+    if scenes.depths is not None:
+        order = scenes.depths.argsort(dim=1, stable=True)
+        inked = inked[torch.arange(len(order), device=order.device)[:, None], order]
+    labels = torch.zeros_like(inked[:, 0], dtype=torch.uint8)
+    for number, covered in zip(numbers.flip(0), inked.unbind(1)[::-1], strict=True):
+        labels = torch.where(covered, number, labels)
+    if scenes.alphas is None:
+        labels.masked_fill_(inked.sum(dim=1) > 1, UNCLEAR)
+    return labels

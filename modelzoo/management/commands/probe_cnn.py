@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from modelzoo.domain.probing import OURS, TIMM, probe_cnn
+from modelzoo.learning.devices import choose_device
+from modelzoo.management.arguments import add_device, user_path, whole_number
+from modelzoo.management.base import PlainCommand
+from modelzoo.models import Dataset
+
+
+class Command(PlainCommand):
+    help = "Measure, layer by layer, how much an object's surroundings change its activations."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("model", metavar="MODEL", help="a classifier, or a timm model[@PX]")
+        parser.add_argument("--dataset", required=True, help="one with masks")
+        parser.add_argument("--out", type=user_path, metavar="DIR", required=True)
+        parser.add_argument(
+            "--count",
+            type=whole_number(1, 1_000_000),
+            help=f"hold-out scenes (default {OURS[0]:,}, and {TIMM[0]} for a timm model)",
+        )
+        add_device(parser)
+
+    def handle(self, *, model: str, dataset: str, out: Path, **options: Any) -> None:
+        device = choose_device(options["device"])
+        scores = probe_cnn(model, Dataset.objects.named(dataset), options["count"], out, device)
+        self.table(list(scores.columns), scores.to_numpy().tolist())

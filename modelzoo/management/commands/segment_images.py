@@ -1,0 +1,25 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from modelzoo.domain.segmenters import segment_images
+from modelzoo.learning.devices import choose_device
+from modelzoo.management.arguments import add_device, user_path
+from modelzoo.management.base import PlainCommand
+from modelzoo.models import Run
+
+
+class Command(PlainCommand):
+    help = "Write instance masks and overlays for your own images, at their own size."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="a segmenter")
+        parser.add_argument("path", metavar="PATH", type=user_path, help="an image, folder or zip")
+        parser.add_argument("--out", type=user_path, metavar="DIR", required=True)
+        add_device(parser)
+
+    def handle(self, *, name: str, path: Path, out: Path, device: str | None, **_: Any) -> None:
+        count = segment_images(Run.objects.named(name), path, out, choose_device(device))
+        self.say(
+            f"Segmented {count:,} image{'s' * (count > 1)} into {out}/masks and {out}/overlays"
+        )
