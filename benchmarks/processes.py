@@ -12,7 +12,8 @@ PIXELJURY = [sys.executable, "manage.py"]
 GO_BETWEEN = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -20,6 +21,7 @@ class Measured(NamedTuple):
     seconds: float
     peak_megabytes: float
     output: str
+    processor_seconds: float
 
 
 def measure(*command: object, environment: Mapping[str, object] | None = None) -> Measured:
@@ -28,5 +30,6 @@ def measure(*command: object, environment: Mapping[str, object] | None = None) -
     printed = subprocess.check_output(
         [sys.executable, "-c", GO_BETWEEN, *map(str, command)], env=variables, text=True
     )
-    output, _, kilobytes = printed.rstrip().rpartition("\n")
-    return Measured(time.perf_counter() - began, int(kilobytes) / 1024, output)
+    output, _, used = printed.rstrip().rpartition("\n")
+    kilobytes, processor_seconds = map(float, used.split())
+    return Measured(time.perf_counter() - began, kilobytes / 1024, output, processor_seconds)

@@ -42,13 +42,13 @@ class Case(NamedTuple):
 
 # Neighbours run side by side, so that a model and its baseline meet the same load.
 CASES = [
-    *(Case("triplet", model, (20,)) for model in ("3-GAN rel.", "GAN")),
-    *(Case("independent", model, (10,)) for model in ("3-GAN ind.", "GAN")),
-    *(Case("cifar10-mm", model, (20,)) for model in ("3-GAN rel. bg.", "GAN")),
     Case("rgb-occluded", "3-GAN rel.", (10, 30)),
     Case("rgb-occluded", "GAN", (10,)),
     *(Case("rgb-occluded", "3-GAN rel.", (10, 30), seed) for seed in (102, 103)),
+    *(Case("independent", model, (10,)) for model in ("3-GAN ind.", "GAN")),
     Case("rgb-occluded", "5-GAN rel.", (10,)),
+    *(Case("cifar10-mm", model, (20,)) for model in ("3-GAN rel. bg.", "GAN")),
+    *(Case("triplet", model, (20,)) for model in ("3-GAN rel.", "GAN")),
 ]
 
 
@@ -64,7 +64,8 @@ def train_and_judge(case: Case, out: Path, threads: int) -> None:
         )
         judged = measure(*PIXELJURY, "judge_scenes", f"run:{case.name}", environment=environment)
         figures = {k: float(v) for k, v in map(str.split, judged.output.splitlines()[1:])}
-        result.write_text(json.dumps(figures | {"megabytes": trained.peak_megabytes}))
+        used = {"megabytes": trained.peak_megabytes, "core_seconds": trained.processor_seconds}
+        result.write_text(json.dumps(figures | used))
 
 
 def curve(case: Case) -> "pd.DataFrame":
@@ -75,7 +76,7 @@ def curve(case: Case) -> "pd.DataFrame":
 
 
 def print_tables(out: Path) -> None:
-    print("| Run | Minutes | Steps | Best score |", " | ".join(FIGURES), "| Peak MB |")
+    print("| Run | Minutes | Steps | Best score |", " | ".join(FIGURES), "| Core-min | MB |")
     for case in CASES:
         for minutes in case.minutes:
             result = json.loads((out / f"{case.name}-{minutes}.json").read_text())
@@ -83,7 +84,8 @@ def print_tables(out: Path) -> None:
             shares = " | ".join(f"{result[k]:.1%}" if k in result else "" for k in FIGURES)
             print(
                 f"| {case.name} | {minutes} | {so_far['step'].max():,} | "
-                f"{so_far['score'].min():.4f} | {shares} | {result['megabytes']:,.0f} |"
+                f"{so_far['score'].min():.4f} | {shares} | "
+                f"{result['core_seconds'] / 60:.1f} | {result['megabytes']:,.0f} |"
             )
     print("\n| Every checkpoint after minute 10 | Least valid | Least legible | Fewest digits |")
     for case in (case for case in CASES if len(case.minutes) > 1):
