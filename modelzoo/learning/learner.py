@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from modelzoo.learning.allocator import keep_freed_memory
 from modelzoo.learning.budget import Position
 from modelzoo.learning.checkpoint_files import opened, write_state
+from modelzoo.learning.muon import Muon
 from modelzoo.learning.optimiser_state import optimiser_tensors, restore_optimiser, under
 from modelzoo.learning.precision import has_fast_bfloat16, mixed_precision
 from modelzoo.learning.tensor_files import tensor_bytes
@@ -40,7 +41,12 @@ class Learner(Generic[Network]):
             torch.manual_seed(seed)
             self.network = build(**shape)
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.optimiser = torch.optim.AdamW(self.network.parameters(), rate, (0.9, 0.99), fused=True)
+        weights = list(self.network.parameters())
+        kernels, others = ([w for w in weights if _is_kernel(w) == so] for so in (True, False))
+        self.optimisers = {
+            "muon": Muon(kernels, rate),
+            "adam": torch.optim.Adam(others, rate, (0.9, 0.99), fused=True),
+        }
         self.bfloat16 = has_fast_bfloat16(device)
 
     def step(
@@ -48,26 +54,33 @@ class Learner(Generic[Network]):
     ) -> Tensor:
         """Descend on the sum of the losses, whose randomness depends on the step's number alone."""
         pace = min(1, (number + 1) / WARM_UP_STEPS, (1 - share_spent) / COOLING_SHARE)
-        self.optimiser.param_groups[0]["lr"] = pace * self.rate
         if not self.network.training:
             self.network.train()
         with mixed_precision(self.device, self.bfloat16):
             losses = losses_of(np.random.default_rng([self.seed, number]))
-        self.optimiser.zero_grad()
         losses.sum().backward()
-        self.optimiser.step()
+        for optimiser in self.optimisers.values():
+            optimiser.param_groups[0]["lr"] = pace * self.rate
+            optimiser.step()
+            optimiser.zero_grad()
         return losses.detach()
 
     def write(self, folder: Path, facts: Mapping[str, Any], position: Position) -> None:
         weights = self.network.state_dict()
         (folder / NETWORK).write_bytes(tensor_bytes(weights))
         state = {f"network/{key}": value for key, value in weights.items()}
-        state |= optimiser_tensors("optimiser", self.optimiser)
+        for name, optimiser in self.optimisers.items():
+            state |= optimiser_tensors(name, optimiser)
         write_state(folder, {**facts, "network": self.shape, "seed": self.seed}, position, state)
 
     def restore(self, tensors: dict[str, Tensor]) -> None:
         self.network.load_state_dict(under("network", tensors))
-        restore_optimiser(self.optimiser, under("optimiser", tensors))
+        for name, optimiser in self.optimisers.items():
+            restore_optimiser(optimiser, under(name, tensors))
+
+
+def _is_kernel(weight: Tensor) -> bool:
+    return weight.ndim == 4 and weight.shape[-1] > 1
 
 
 def load_network(folder: Path, build: Callable[..., Network], device: torch.device) -> Network:

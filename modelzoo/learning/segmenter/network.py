@@ -11,6 +11,7 @@ TRAITS = 4  # two are a position, and the others whatever else tells objects apa
 # Positions are in this share of a training scene's side.
 UNIT = 1 / 16
 MEAN_SHIFTS = 2
+SHADES, CONTRAST = 8, 8
 CERTAIN = -30.0
 
 
@@ -47,6 +48,10 @@ class Segmenter(nn.Module):
         self.up_from_half = nn.Sequential(
             _layer(width, 2 * width), nn.Conv2d(2 * width, 4 * (2 + TRAITS), 1)
         )
+        # Edges are a pixel wide, so each pixel's own colour has a say at full size.
+        self.by_pixel = nn.Sequential(
+            nn.Linear(channels, SHADES), nn.Tanh(), nn.Linear(SHADES, 2 + TRAITS)
+        )
         self.repeat_penalty = nn.Parameter(torch.tensor(1.0))
 
     def forward(self, images: Tensor) -> Tensor:
@@ -55,7 +60,8 @@ class Segmenter(nn.Module):
         half = half + self.up_from_quarter(quarter + self.eighth_size(quarter))
         drawn = pixel_shuffle(self.up_from_half(half).contiguous(), 2)
         with full_precision(images):
-            return self._group(drawn.float().flatten(2), *images.shape[2:])
+            own = self.by_pixel(CONTRAST * images.flatten(2).mT).mT
+            return self._group(drawn.float().flatten(2) + own, *images.shape[2:])
 
     def _group(self, drawn: Tensor, height: int, width: int) -> Tensor:
         inked, sureness, traits = drawn.split([1, 1, TRAITS], dim=1)  # (B, ..., pixels)
