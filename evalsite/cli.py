@@ -17,6 +17,7 @@ SCHEMA_COMMANDS = {
     "check",
     "makemigrations",
     "migrate",
+    "restore",
     "showmigrations",
     "sqlmigrate",
 }

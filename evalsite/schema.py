@@ -1,8 +1,5 @@
 """Keep the database's tables in step with this version."""
 
-import sqlite3
-from contextlib import closing
-
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
@@ -11,6 +8,7 @@ from django.utils import timezone
 from filelock import FileLock
 
 from analysis.errors import InputError
+from evalsite import database_copies
 
 
 def bring_up_to_date() -> None:
@@ -32,5 +30,4 @@ def bring_up_to_date() -> None:
 def _copy_database() -> None:
     backups = settings.PIXELJURY_HOME / "backups"
     backups.mkdir(exist_ok=True)
-    with closing(sqlite3.connect(backups / f"db-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")) as copy:
-        connection.connection.backup(copy)
+    database_copies.dump(backups / f"db-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")

@@ -1,6 +1,7 @@
 """Laptop defaults. The variables that change them are listed in docs/commands.md."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -25,6 +26,14 @@ if _site.scheme not in {"http", "https"} or not _site.hostname or _site.path:
     )
 
 REDIS_URL: str = env.str("REDIS_URL", "")
+S3_URL: str = env.str("PIXELJURY_S3_URL", "")
+if S3_URL and (urlsplit(S3_URL).scheme != "s3" or not urlsplit(S3_URL).netloc):
+    raise ImproperlyConfigured(
+        "PIXELJURY_S3_URL must be s3://BUCKET or s3://BUCKET/FOLDER. "
+        "A server's address goes in AWS_ENDPOINT_URL."
+    )
+if S3_URL and not find_spec("boto3"):
+    raise ImproperlyConfigured("PIXELJURY_S3_URL needs boto3. Install PixelJury's `s3` extra.")
 _lease = env.str("PIXELJURY_LEASE_SECONDS", "") or "60"
 if not _lease.isdecimal() or not 1 <= int(_lease) <= 86_400:
     raise ImproperlyConfigured(f"PIXELJURY_LEASE_SECONDS is {_lease!r}, not from 1 to 86400.")

@@ -12,6 +12,7 @@ urlpatterns = [
     path("login/", LoginView.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("results/", views.overview, name="overview"),
+    path("health/", views.health),
     path("admin/", admin.site.urls),
     path("", include("raters.urls")),
     path("", include("modelzoo.urls")),

@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -8,3 +9,9 @@ from raters.models import Study
 def overview(request: HttpRequest) -> HttpResponse:
     page = page_of(request, Study.objects.order_by("-pk"))
     return render(request, "evalsite/overview.html", {"page": page})
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    Study.objects.exists()  # without the database, this is an error
+    return HttpResponse("ok\n", content_type="text/plain")

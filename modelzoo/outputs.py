@@ -11,7 +11,7 @@ from analysis.errors import InputError
 @contextmanager
 def output_folder(out: Path) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `out` only if the block succeeds."""
-    nearest = _nearest_folder(out)
+    nearest = check_folder(out)
     with tempfile.TemporaryDirectory(dir=nearest, prefix=".pixeljury-") as scratch:
         yield Path(scratch)
         drafts = [path for path in Path(scratch).rglob("*") if path.is_file()]
@@ -19,7 +19,7 @@ def output_folder(out: Path) -> Iterator[Path]:
         if blocked := [target for target in targets if target.is_dir()]:
             raise InputError(f"Cannot write {blocked[0]}: it is a folder.")
         for folder in sorted({target.parent for target in targets}):
-            _nearest_folder(folder)
+            check_folder(folder)
             folder.mkdir(parents=True, exist_ok=True)
         for draft, target in zip(drafts, targets, strict=True):
             draft.replace(target)
@@ -32,7 +32,8 @@ def write_files(out: Path, files: Iterable[tuple[str, bytes]]) -> None:
             (folder / name).write_bytes(content)
 
 
-def _nearest_folder(out: Path) -> Path:
+def check_folder(out: Path) -> Path:
+    """Return the nearest folder that exists: itself, or one above."""
     nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"Cannot write into {out}: {nearest} is a file, not a folder.")

@@ -1,6 +1,7 @@
 import os
 import secrets
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,6 +9,7 @@ import hypothesis
 import pytest
 
 from tests.support.installation import ROOT, Installation
+from tests.support.servers import s3_server
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -80,18 +82,32 @@ def installation(tmp_path):
 
 
 @pytest.fixture
-def postgres_url():
-    """A new, empty database."""
+def new_postgres_url():
+    """Makes a new, empty database each time that it is called."""
     server = os.environ.get("PIXELJURY_TEST_POSTGRES_URL")
     if not server:
         pytest.skip("needs a PostgreSQL server, named by PIXELJURY_TEST_POSTGRES_URL")
     import psycopg
 
-    name = f"pixeljury_test_{secrets.token_hex(6)}"
-    with psycopg.connect(server, autocommit=True) as admin:
+    def create():
+        name = f"pixeljury_test_{secrets.token_hex(6)}"
         admin.execute(f"CREATE DATABASE {name}")
-        yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+        afterwards.callback(admin.execute, f"DROP DATABASE {name} WITH (FORCE)")
+        return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+    with psycopg.connect(server, autocommit=True) as admin, ExitStack() as afterwards:
+        yield create
+
+
+@pytest.fixture
+def postgres_url(new_postgres_url):
+    return new_postgres_url()
+
+
+@pytest.fixture(scope="module")
+def s3_environment(tmp_path_factory):
+    with s3_server(tmp_path_factory.mktemp("s3")) as environment:
+        yield environment
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-for variable in ("DATABASE_URL", "PIXELJURY_URL", "REDIS_URL"):
+for variable in ("DATABASE_URL", "PIXELJURY_S3_URL", "PIXELJURY_URL", "REDIS_URL"):
     os.environ.pop(variable, None)
 os.environ["PIXELJURY_HOME"] = tempfile.mkdtemp(prefix="pixeljury-tests-")
 atexit.register(shutil.rmtree, os.environ["PIXELJURY_HOME"], ignore_errors=True)

@@ -1,6 +1,5 @@
 """Store a run's checkpoints, and keep only those that are of use."""
 
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,7 +34,7 @@ def save_checkpoint(
 
 def prune_checkpoints(attempt: Attempt) -> None:
     """Keep the latest, the best, and any that a pool came from. Only the latest can resume."""
-    from modelzoo.learning.checkpoint_files import drop_state
+    from modelzoo.learning.checkpoint_files import RESUME_STATE
 
     run = attempt.run
     with attempt.publishing():
@@ -44,14 +43,14 @@ def prune_checkpoints(attempt: Attempt) -> None:
             pruned=True
         )
         run.checkpoints.filter(pruned=True, score=None, measured={}).delete()
-        kept = {storage.locate(c.folder): c.step for c in run.checkpoints.filter(pruned=False)}
+        kept = dict(run.checkpoints.filter(pruned=False).values_list("folder", "step"))
         # Listed while the lease is certain, so nothing of a later attempt is among them.
-        folders = list(storage.locate(f"runs/{run.name}").iterdir())
+        folders = storage.folders_in(f"runs/{run.name}")
     for folder in folders:
         if folder not in kept:
-            shutil.rmtree(folder, ignore_errors=True)
+            storage.remove_folder(folder)
         elif kept[folder] < run.step:
-            drop_state(folder)
+            storage.remove_file(folder, RESUME_STATE)
 
 
 def pin_best_checkpoint(run: Run) -> Checkpoint:
@@ -64,8 +63,14 @@ def pin_best_checkpoint(run: Run) -> Checkpoint:
                 return best
 
 
+def weights_folder(checkpoint: Checkpoint) -> Path:
+    from modelzoo.learning.checkpoint_files import RESUME_STATE
+
+    return storage.stored_folder(checkpoint.folder, without={RESUME_STATE})
+
+
 def open_generator(checkpoint: Checkpoint) -> "Generator":
     from modelzoo.learning.gans.checkpoints import load_generator
 
     checkpoint.run.expect(Run.Kind.GAN)
-    return load_generator(storage.locate(checkpoint.folder))
+    return load_generator(weights_folder(checkpoint))

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from analysis.errors import InputError
-from modelzoo import storage
+from modelzoo.domain.checkpoints import weights_folder
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.domain.runs import checked_settings
 from modelzoo.learning.budget import Budget
@@ -70,7 +70,7 @@ def open_classifier(run: Run, device: "torch.device") -> "Classifier":
     from modelzoo.learning.learner import load_network
 
     run.expect(Run.Kind.CLASSIFIER)
-    return load_network(storage.locate(run.best_checkpoint().folder), Classifier, device)
+    return load_network(weights_folder(run.best_checkpoint()), Classifier, device)
 
 
 def open_labelled(dataset: Dataset, split: str, count: int | None = None) -> "LabelledScenes":

@@ -17,7 +17,7 @@ from modelzoo.learning.scenes.kinds import COCO, FOLDER, KINDS
 from modelzoo.learning.scenes.mnist import download_mnist, read_mnist
 from modelzoo.learning.scenes.multi_mnist import MultiMnist
 from modelzoo.learning.scenes.photographs import Photographs, download_clevr
-from modelzoo.learning.scenes.scene_files import read_scenes, write_scenes
+from modelzoo.learning.scenes.scene_files import file_name, write_scenes
 from modelzoo.learning.scenes.source import FEWEST_HELD_OUT, HOLDOUT, TRAIN, SceneSource
 from modelzoo.models import Dataset
 from modelzoo.progress import progress_bar
@@ -50,7 +50,7 @@ def kind_of(name: str, paths: Mapping[str, Path]) -> str:
 @contextmanager
 def open_source(kind: str, paths: Mapping[str, Path], **options: Any) -> Iterator[SceneSource]:
     """What `paths` lacks is downloaded. Options that are None take their defaults."""
-    downloads, sources = storage.locate("downloads"), KINDS[kind].sources
+    downloads, sources = storage.on_this_host("downloads"), KINDS[kind].sources
     given = {name: value for name, value in options.items() if value is not None}
     for name, (source, title) in OPTIONS.items():
         if name in given and source not in sources:
@@ -108,10 +108,11 @@ def prepare_dataset(name: str, kind: str, source: SceneSource, *, size: int, see
     if differing := [fact for fact, differs in differences.items() if differs]:
         raise InputError(
             f"The dataset {existing.name!r} exists with another {differing[0]}. "
-            "Give the new one a name with --as."
+            "Give the new one a name of its own (--as, or for the paper --name)."
         )
     return existing
 
 
 def open_scenes(dataset: Dataset, split: str, part: str = "images") -> np.ndarray:
-    return read_scenes(storage.locate(dataset.folder), split, part)
+    """Read from disk as it is used."""
+    return np.load(storage.stored_file(dataset.folder, file_name(split, part)), mmap_mode="r")

@@ -105,7 +105,10 @@ def _open(dataset: Dataset, check: Callable[[], None]) -> "Judge":
     path = _path(dataset)
     while True:
         # Of several runs that start together, one trains it and the others wait.
-        with suppress(Timeout), FileLock(storage.locate("locks") / f"{path.stem}.lock", timeout=1):
+        with (
+            suppress(Timeout),
+            FileLock(storage.on_this_host("locks") / f"{path.stem}.lock", timeout=1),
+        ):
             with suppress(FileNotFoundError, SafetensorError):
                 judge = Judge(dataset.channels)
                 judge.load_state_dict(load_file(path))
@@ -131,4 +134,4 @@ def _train(dataset: Dataset, check: Callable[[], None]) -> "Judge":
 
 def _path(dataset: Dataset) -> Path:
     key = hashlib.sha256(f"{JUDGE_VERSION} {dataset.folder}".encode()).hexdigest()
-    return storage.locate("cache") / f"judge-{key}.safetensors"
+    return storage.on_this_host("cache") / f"judge-{key}.safetensors"

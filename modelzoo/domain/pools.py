@@ -92,7 +92,7 @@ def freeze_pool(name: str, description: str, entries: Iterable[Entry], count: in
 
 
 def image_path(image: PoolImage, layer: int | None = None) -> Path:
-    return storage.locate(image.pool.folder) / image.file_name(layer)
+    return storage.stored_file(image.pool.folder, image.file_name(layer))
 
 
 def provenance(pool: Pool) -> pd.DataFrame:

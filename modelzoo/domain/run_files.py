@@ -19,7 +19,7 @@ def run_file(run: Run, file_name: str) -> bytes:
     from analysis.figures.style import render
 
     if file_name in SHEETS:
-        return (storage.locate(run.best_checkpoint().folder) / file_name).read_bytes()
+        return storage.stored_file(run.best_checkpoint().folder, file_name).read_bytes()
     name, _, file_format = file_name.partition(".")
     read, draw = {
         "losses": (loss_table, partial(curves.named_curves, label="Loss")),

@@ -70,7 +70,7 @@ class Scorer:
         check: Callable[[], None] = lambda: None,
         quiet: bool = False,
     ) -> None:
-        downloads = storage.locate("downloads")
+        downloads = storage.on_this_host("downloads")
         self.network = find_network(features, downloads, settings.INCEPTION_WEIGHTS)
         self.device, self.check, self.quiet = device, check, quiet
 
@@ -78,7 +78,10 @@ class Scorer:
         if images.digest is None:
             return self._extract(images)
         key = f"{CACHE_VERSION} {self.network.protocol} {images.digest()}"
-        path = storage.locate("cache") / f"{hashlib.sha256(key.encode()).hexdigest()}.safetensors"
+        path = (
+            storage.on_this_host("cache")
+            / f"{hashlib.sha256(key.encode()).hexdigest()}.safetensors"
+        )
         with suppress(FileNotFoundError, SafetensorError):
             return FeatureSet.load(path)
         features = self._extract(images)

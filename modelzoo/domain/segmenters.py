@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from analysis.errors import InputError
-from modelzoo import storage
+from modelzoo.domain.checkpoints import weights_folder
 from modelzoo.domain.datasets import open_scenes
 from modelzoo.domain.runs import checked_settings
 from modelzoo.learning.budget import Budget
@@ -73,7 +73,7 @@ def open_segmenter(run: Run, device: "torch.device") -> "Segmenter":
     from modelzoo.learning.segmenter.network import Segmenter
 
     run.expect(Run.Kind.SEGMENTER)
-    return load_network(storage.locate(run.best_checkpoint().folder), Segmenter, device)
+    return load_network(weights_folder(run.best_checkpoint()), Segmenter, device)
 
 
 def holdout_ari(segment: "Segment", dataset: Dataset, count: int) -> float:

@@ -14,6 +14,7 @@ from modelzoo import storage
 from modelzoo.domain.grids import Grid
 from modelzoo.domain.runs import draft_run
 from modelzoo.models import Dataset, Job, Run, Sweep
+from modelzoo.progress import progress_bar
 
 if TYPE_CHECKING:
     import torch
@@ -57,7 +58,7 @@ def plan_sweep(
     if len(distinct) * seeds > MOST_RUNS:
         raise InputError(f"That is {len(distinct) * seeds:,} runs; the limit is {MOST_RUNS:,}.")
 
-    earlier = dataset.runs.exclude(configuration="").select_related("job")
+    earlier = Run.objects.filter(dataset__name=dataset.name).exclude(configuration="")
     known = {(run.configuration, run.seed): run for run in earlier}
     runs = [
         known.get((configuration, seed)) or _seeded(run, configuration, seed)
@@ -86,11 +87,11 @@ def open_sweep(plan: Plan) -> Sweep:
     return sweep
 
 
-def estimate(plan: Plan, device: "torch.device") -> list[Estimate]:
+def estimate(runs: Sequence[Run], device: "torch.device") -> list[Estimate]:
     from modelzoo.learning.gans.costs import measure_cost
 
     costs, estimates = {}, []
-    for run in plan.runs:
+    for run in progress_bar("timing a few steps", runs):
         blueprint = run.blueprint
         if (group := blueprint.cost_group) not in costs:
             costs[group] = measure_cost(blueprint, device)

@@ -54,7 +54,7 @@ def carry_on(attempt: Attempt, device: "torch.device") -> None:
         run.losses.filter(step__gt=run.step).delete()  # these steps are about to be taken again
     if run.step:
         latest = run.checkpoints.get(step=run.step)
-        trainee.restore(read_state(storage.locate(latest.folder)))
+        trainee.restore(read_state(storage.stored_folder(latest.folder)))
         evaluate(latest)
     with TrainingBar(run.name, run.budget, run.position) as bar:
         train(

@@ -150,4 +150,4 @@ def _died_here(job: Job) -> bool:
 
 
 def _life_sign(token: str) -> Path:
-    return storage.locate("locks") / f"attempt-{token}.lock"
+    return storage.on_this_host("locks") / f"attempt-{token}.lock"

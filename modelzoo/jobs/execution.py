@@ -1,6 +1,7 @@
 """Run one job in this process, and record how it ended."""
 
 import errno
+from collections.abc import Iterator
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
@@ -44,6 +45,17 @@ def run_in_foreground(job: Job, device_name: str | None) -> Job:
     reopen(this, queued=False)
     execute(this, device_name)
     return this.get()
+
+
+def run_in_turn(jobs: QuerySet[Job], device_name: str | None) -> Iterator[str]:
+    """Run those that are not done, and yield a line on how each ended."""
+    jobs.filter(state=State.CANCELLED).update(state=State.WAITING, queued=False)
+    keys = list(jobs.order_by("pk").values_list("pk", flat=True))
+    for number, pk in enumerate(keys, start=1):
+        job = Job.objects.get(pk=pk)  # read in its turn, so that a cancellation meanwhile holds
+        if job.state not in (State.DONE, State.CANCELLED):
+            job = run_in_foreground(job, device_name)
+            yield f"{number}/{len(keys)} {job.run.name}: {job.state}. {job.error}".strip()
 
 
 def train_here(job: Job, device_name: str | None = None) -> Run:

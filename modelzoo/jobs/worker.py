@@ -25,14 +25,19 @@ from modelzoo.jobs.execution import execute
 from modelzoo.jobs.seats import GPU_SEATS, Seats, measure_crowd
 from modelzoo.learning.devices import describe_device
 from modelzoo.models import Job
+from modelzoo.storage import check_storage
 
 MOST_SECONDS_BETWEEN_ROUNDS = 5
 
 logger = get_task_logger(__name__)
 
 
-def run_worker(device_name: str | None, runs_at_once: int | None) -> None:
+def run_worker(device_name: str | None, runs_at_once: int | None, alive_file: Path | None) -> None:
     check_broker()
+    check_storage()
+    if alive_file:
+        alive_file.touch()
+    Rounds.alive_file = alive_file
     on_gpu = False
     if device_name != "cpu":
         # CUDA does not survive a fork, so a process of its own looks for the GPU.
@@ -76,6 +81,7 @@ class Rounds(bootsteps.StartStopStep):
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
     timer_entry = None
+    alive_file: Path | None = None
 
     def start(self, consumer: Any) -> None:
         seconds = min(MOST_SECONDS_BETWEEN_ROUNDS, settings.JOB_LEASE_SECONDS / 2)
@@ -88,6 +94,8 @@ class Rounds(bootsteps.StartStopStep):
     shutdown = stop
 
     def look_for_work(self) -> None:
+        if self.alive_file:
+            self.alive_file.touch()
         if len(state.reserved_requests) >= app.conf.worker_concurrency:
             return
         try:

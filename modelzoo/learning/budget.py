@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DIVERGED = "Training diverged"  # how the error of a run that ended early for that reason begins
+
 
 @dataclass(frozen=True)
 class Position:

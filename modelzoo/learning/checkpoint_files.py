@@ -33,10 +33,6 @@ def read_state(folder: Path) -> dict[str, Tensor]:
         return load_file(folder / RESUME_STATE)
 
 
-def drop_state(folder: Path) -> None:
-    (folder / RESUME_STATE).unlink(missing_ok=True)
-
-
 @contextmanager
 def opened(folder: Path) -> Iterator[dict[str, Any]]:
     """Yield the description."""

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from analysis.errors import InputError
-from modelzoo.learning.budget import Budget, Position
+from modelzoo.learning.budget import DIVERGED, Budget, Position
 
 LOSSES_PER_EVALUATION = 20
 MOST_SECONDS_UNSAVED = 300
@@ -61,6 +61,6 @@ def train(
 def _check_finite(tensors: Iterable[Tensor], position: Position) -> None:
     if not all(tensor.isfinite().all() for tensor in tensors):
         raise InputError(
-            f"Training diverged by step {position.step:,}. "
+            f"{DIVERGED} by step {position.step:,}. "
             "Try lower learning rates with --set, under a new name."
         )

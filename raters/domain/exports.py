@@ -1,12 +1,11 @@
 """A study's results. Everything that they rest on is a column of `answers.csv`."""
 
 import pandas as pd
-from django.db.models import Q
 
 from analysis.report.methods import Facts
 from analysis.votes.results import Results, analyse
-from modelzoo.models import Dataset, OutsideScore, PoolImage
 from raters.domain.answer_tables import answer_table
+from raters.domain.model_facts import model_facts
 from raters.domain.rater_tables import rater_table
 from raters.models import Study
 
@@ -15,7 +14,6 @@ RECRUITED = {
     "invitations": "Raters came by single-use invitations.",
     "prolific": "Raters were recruited on Prolific.",
 }
-SCORE_FIELDS = ("score", "metric", "protocol", "samples")
 
 
 def study_results(study: Study) -> Results:
@@ -49,22 +47,14 @@ def study_facts(study: Study) -> Facts:
 
 
 def _add_model_facts(study: Study, answers: pd.DataFrame) -> None:
-    """The dataset, if there is one alone, and runs' scores, if they all compare."""
-    images = PoolImage.objects.filter(pool__studies=study).exclude(checkpoint=None)
-    datasets = Dataset.objects.filter(runs__checkpoints__pool_images__in=images).distinct()
-    if len(datasets) != 1:
+    facts = model_facts(study)
+    if facts.get("dataset"):
+        answers["dataset"] = facts["dataset"]
+    if not facts.get("metric"):
         return
-    answers["dataset"] = datasets[0].name
-    ours = images.values_list("pool__name", "run", *(f"checkpoint__{f}" for f in SCORE_FIELDS))
-    outside = OutsideScore.objects.filter(Q(pool__studies=study), sweep__dataset=datasets[0])
-    found = [*ours.distinct(), *outside.values_list("pool__name", "run", *SCORE_FIELDS)]
-    scored = [row for row in found if row[2] is not None]
-    if len({row[3:] for row in scored}) != 1:
-        return
-    # To the digits that the file holds, so that reading it back gives the same results.
-    scores = {(pool, run): float(f"{score:.8g}") for pool, run, score, *_ in scored}
+    scores = {(pool, run): score for pool, run, score in facts["scores"]}
     sides = [("left", "left_"), ("right", "right_")] if study.is_comparison else [("model", "")]
     for model, prefix in sides:
         runs = zip(answers[model], answers[f"{prefix}run"], strict=True)
         answers[f"{prefix}fid"] = [scores.get(run) for run in runs]
-    answers["fid_metric"] = scored[0][3]
+    answers["fid_metric"] = facts["metric"]

@@ -35,5 +35,6 @@ def visible_image(
     left, single = side == "left", side == "single"
     found = sql.rows(VISIBLE, left, left, task, study, key_digest, single, timezone.now())
     for folder, position, width, height, damaged in found:
-        return storage.locate(folder) / image_file_name(position), (width, height), bool(damaged)
+        path = storage.stored_file(folder, image_file_name(position))
+        return path, (width, height), bool(damaged)
     return None

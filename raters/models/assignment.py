@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from raters.models.rater import Rater
 from raters.models.study import Item, Study
@@ -55,7 +56,7 @@ class UndoneAnswer(models.Model):
 
     assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="undone")
     values = models.JSONField()
-    undone_at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"undone answer to {self.assignment}"

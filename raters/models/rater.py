@@ -1,5 +1,6 @@
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from raters.models.study import Study
 from raters.tokens import TOKEN_LENGTH, new_token
@@ -31,7 +32,7 @@ class Rater(models.Model):
     study = models.ForeignKey(Study, models.PROTECT, related_name="raters")
     number = models.PositiveIntegerField()
     key_digest = models.CharField(max_length=64, help_text="SHA-256 of their cookie.")
-    consented_at = models.DateTimeField(auto_now_add=True)
+    consented_at = models.DateTimeField(default=timezone.now)
     prolific_id = models.CharField(max_length=64, blank=True)
     submission_id = models.CharField(max_length=64, blank=True)
     submission_status = models.CharField(max_length=40, blank=True)

@@ -27,6 +27,7 @@ class Study(Named):
     examples = models.ManyToManyField(PoolImage, related_name="+")
     frame_width = models.PositiveIntegerField(help_text="Every image is sent at this size.")
     frame_height = models.PositiveIntegerField()
+    model_facts = models.JSONField(null=True, help_text="Of an imported study, which has no runs.")
 
     # Stored, so that a rater's page never has to count items.
     item_count = models.PositiveIntegerField()

@@ -34,12 +34,12 @@ def read_csv(path):
 
 
 class Installation(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, program=(sys.executable, ROOT / "manage.py")):
         super().__init__()
         folder.mkdir()
         self.folder, self.home = folder, folder / "home"
         self.environment = os.environ | {"PIXELJURY_HOME": str(self.home), "OMP_NUM_THREADS": "1"}
-        self.started = 0
+        self.program, self.started = program, 0
 
     def start(self, *arguments):
         """The process's `log` is the file that receives all that it prints."""
@@ -47,7 +47,7 @@ class Installation(ExitStack):
         log = self.folder / f"process-{self.started}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [sys.executable, ROOT / "manage.py", *map(str, arguments)],
+                [*self.program, *map(str, arguments)],
                 cwd=self.folder,
                 env=self.environment,
                 stdout=output,
@@ -89,6 +89,13 @@ class Installation(ExitStack):
     def export(self, study):
         self.run("export_results", study, "--out", f"results/{study}")
         return {path.stem: read_csv(path) for path in self.folder.glob(f"results/{study}/*.csv")}
+
+    def result_files(self, study):
+        self.run("export_results", study, "--out", f"results/{study}")
+        return {path.name: path.read_bytes() for path in self.folder.glob(f"results/{study}/*.csv")}
+
+    def wait_for_jobs(self, summary):
+        wait_until(lambda: self.run("jobs").splitlines()[-1] == summary)
 
     def password(self):
         return (self.home / "first-password").read_text().strip()

@@ -1,8 +1,10 @@
+import os
+import secrets
 import shutil
 import socket
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -28,6 +30,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class RedisServer:
     """It keeps nothing on disk, so a restart loses every message."""
 
@@ -40,12 +47,42 @@ class RedisServer:
     def start(self):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self.process = subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL)
-        wait_until(self._is_listening)
+        wait_until(lambda: is_listening(self.port))
 
     def kill(self):
         self.process.kill()
         self.process.wait()
 
-    def _is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+@contextmanager
+def s3_server(folder):
+    """SeaweedFS with one bucket. Yield the environment that reaches it."""
+    if not shutil.which("weed"):
+        pytest.skip("needs SeaweedFS's `weed` on PATH")
+    import boto3
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    keys = {"AWS_ACCESS_KEY_ID": "tests", "AWS_SECRET_ACCESS_KEY": secrets.token_hex()}
+    parts = ("s3", "filer", "volume", "master")
+    ports = {f"{part}.port{kind}": free_port() for part in parts for kind in ("", ".grpc")}
+    options = ports | {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1"}
+    options |= {"s3.port.iceberg": 0, "master.telemetry": "false", "volume.minFreeSpace": 0}
+    options |= {"master.electionTimeout": "1s", "master.volumeSizeLimitMB": 64, "volume.max": 30}
+    command = ["weed", "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
+    address = f"http://127.0.0.1:{ports['s3.port']}"
+    lower = {name.lower(): value for name, value in keys.items()}
+    client = boto3.client("s3", "us-east-1", endpoint_url=address, **lower)
+
+    def has_bucket():
+        with suppress(BotoCoreError, ClientError):
+            return is_listening(ports["s3.port"]) and client.create_bucket(Bucket="lab")
+
+    with (folder / "log").open("w") as log:
+        server = subprocess.Popen(command, env=os.environ | keys, stdout=log, stderr=log)
+    try:
+        wait_until(lambda: server.poll() is not None or has_bucket())
+        assert server.poll() is None, (folder / "log").read_text()
+        yield keys | {"AWS_ENDPOINT_URL": address, "AWS_EC2_METADATA_DISABLED": "true"}
+    finally:
+        server.kill()
+        server.wait()

@@ -83,5 +83,13 @@ class SimulatedRater:
         return self.page
 
 
+def finish_comparison(link, choice="left"):
+    rater = SimulatedRater(link).start()
+    while rater.page.images:
+        assert all(rater.get(image).status_code == 200 for image in rater.page.images.values())
+        rater.submit(choice=choice)
+    return rater
+
+
 def arrive(study, query=""):
     return SimulatedRater(study.get_absolute_url() + query).start()

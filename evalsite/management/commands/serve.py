@@ -4,6 +4,7 @@ from typing import Any
 from evalsite import server
 from evalsite.directions import directions
 from modelzoo.management.base import PlainCommand
+from modelzoo.storage import check_storage
 
 
 class Command(PlainCommand):
@@ -13,6 +14,7 @@ class Command(PlainCommand):
         server.add_address_arguments(parser)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        check_storage()
         with server.listen(host, port) as listener:
             # A server's output tends to end up in logs, so the password stays out of it.
             self.say(directions(server.site_url(listener), show_password=False))

@@ -25,7 +25,7 @@ def write_scenes(folder: Path, scenes: Iterable[Scene]) -> Counter[str]:
                 if array is None:
                     continue
                 if (split, part) not in streams:
-                    file = files.enter_context(_path(folder, split, part).open("wb"))
+                    file = files.enter_context((folder / file_name(split, part)).open("wb"))
                     streams[split, part] = file, array
                     _write_header(file, array, 0)
                 streams[split, part][0].write(array.tobytes())
@@ -36,13 +36,8 @@ def write_scenes(folder: Path, scenes: Iterable[Scene]) -> Counter[str]:
     return counts
 
 
-def read_scenes(folder: Path, split: str, part: str = "images") -> np.ndarray:
-    """Read from disk as it is used."""
-    return np.load(_path(folder, split, part), mmap_mode="r")
-
-
-def _path(folder: Path, split: str, part: str) -> Path:
-    return folder / f"{split}-{part}.npy"
+def file_name(split: str, part: str) -> str:
+    return f"{split}-{part}.npy"
 
 
 def _write_header(file: IO[bytes], row: np.ndarray, count: int) -> None:

@@ -7,7 +7,7 @@ from django.template.defaultfilters import filesizeformat
 from analysis.errors import InputError
 from modelzoo.domain.grids import find_grid
 from modelzoo.domain.sweeps import Plan, estimate, open_sweep, plan_sweep, varied_settings
-from modelzoo.jobs.execution import check_can_queue, check_can_train, run_in_foreground
+from modelzoo.jobs.execution import check_can_queue, check_can_train, run_in_turn
 from modelzoo.jobs.steering import enqueue
 from modelzoo.learning.budget import Budget, duration
 from modelzoo.learning.devices import choose_device
@@ -45,7 +45,7 @@ class Command(PlainCommand):
 
     def show(self, plan: Plan, device_name: str | None) -> None:
         device = choose_device(device_name)
-        estimates, settings = estimate(plan, device), varied_settings(plan.runs)
+        estimates, settings = estimate(plan.runs, device), varied_settings(plan.runs)
         self.table(
             ["run", "model", "time", "disk", "settings"],
             [
@@ -67,17 +67,10 @@ class Command(PlainCommand):
         )
 
     def train(self, plan: Plan, device: str | None) -> None:
-        jobs = Job.objects.filter(run__sweeps=open_sweep(plan)).order_by("pk")
+        jobs = Job.objects.filter(run__sweeps=open_sweep(plan))
         self.say(_size(plan))
-        # Each job's state is read when its turn comes, so a cancellation meanwhile holds.
-        jobs.filter(state=Job.State.CANCELLED).update(state=Job.State.WAITING, queued=False)
-        for number, pk in enumerate(list(jobs.values_list("pk", flat=True)), start=1):
-            job = jobs.get(pk=pk)
-            if job.state not in (Job.State.DONE, Job.State.CANCELLED):
-                job = run_in_foreground(job, device)
-                self.say(
-                    f"{number}/{jobs.count()} {job.run.name}: {job.state}. {job.error}".strip()
-                )
+        for line in run_in_turn(jobs, device):
+            self.say(line)
         if unfinished := jobs.exclude(state=Job.State.DONE).count():
             raise InputError(f"{unfinished:,} runs did not finish. The `jobs` command says why.")
         self.say(f"All are finished. Rank them with: leaderboard {plan.name}")

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from modelzoo.management.arguments import add_device, whole_number
+from modelzoo.management.arguments import add_device, user_path, whole_number
 from modelzoo.management.base import PlainCommand
 
 
@@ -16,8 +16,14 @@ class Command(PlainCommand):
             metavar="N",
             help="default: 1 on a CPU, and on a GPU as many as are measured to be fastest",
         )
+        parser.add_argument(
+            "--alive-file",
+            type=user_path,
+            metavar="FILE",
+            help="for a health check: touched every few seconds while the broker is connected",
+        )
 
     def handle(self, *, device: str | None, runs_at_once: int | None, **options: Any) -> None:
         from modelzoo.jobs.worker import run_worker
 
-        run_worker(device, runs_at_once)
+        run_worker(device, runs_at_once, options["alive_file"])

@@ -12,7 +12,7 @@ from tests.support.training import train
 
 
 def latest_folder(run):
-    return storage.locate(run.checkpoints.latest("step").folder)
+    return storage.stored_folder(run.checkpoints.latest("step").folder)
 
 
 def test_a_checkpoint_is_safetensors_and_versioned_json(dataset):

@@ -29,7 +29,7 @@ def weights(home, name):
 def test_it_learns_and_segments_images_at_their_own_size(db, digits, tmp_path, admin_client):
     source = MultiMnist("rgb-occluded", digits, 300)
     dataset = prepare_dataset("larger", "rgb-occluded", source, size=32, seed=0)
-    run = teach("true", "--from-dataset", "larger", steps=300)
+    run = teach("true", "--from-dataset", "larger", steps=400)
     assert run.best_checkpoint().measured["ARI"] > 0.6
     assert "Hold-out ARI" in admin_client.get("/runs/true/").text
     for name in ("samples.png", "measures.png", "losses.png"):

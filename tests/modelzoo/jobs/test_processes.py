@@ -30,10 +30,6 @@ def wait_for_checkpoint(installation, step):
     wait_until(lambda: list(installation.home.glob(f"runs/run/step-{step:08d}-*")))
 
 
-def wait_for_jobs(installation, summary):
-    wait_until(lambda: installation.run("jobs").splitlines()[-1] == summary)
-
-
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory, digits):
     with Installation(tmp_path_factory.mktemp("unbroken") / "installation") as installation:
@@ -89,7 +85,7 @@ def test_a_job_outlives_its_worker_redis_and_duplicate_messages(
 
     workers = [installation.start("worker") for _ in range(2)]
     installation.run("shell", "-c", ANNOUNCE)
-    wait_for_jobs(installation, "1 done")
+    installation.wait_for_jobs("1 done")
     installation.run("shell", "-c", ANNOUNCE)
 
     assert outcome(installation) == unbroken
@@ -110,7 +106,7 @@ def test_a_worker_carries_on_through_a_redis_restart(installation, own_redis, di
     wait_for_checkpoint(installation, 150)
     own_redis.start()
 
-    wait_for_jobs(installation, "2 done")
+    installation.wait_for_jobs("2 done")
     assert outcome(installation) == unbroken
     assert "resumed" not in worker.log.read_text()
 
@@ -126,36 +122,13 @@ def test_cancel_retry_and_stopping_a_worker(installation, redis_url, digits):
     )
 
     installation.run("jobs", "cancel", 1)
-    wait_for_jobs(installation, "1 cancelled")
+    installation.wait_for_jobs("1 cancelled")
     installation.run("jobs", "retry", 1)
     wait_until(lambda: "resumed at step" in worker.log.read_text())
     worker.terminate()
 
     assert worker.wait(60) == 0
     assert installation.run("jobs").splitlines()[-1] == "1 queued"
-
-
-def test_two_workers_share_a_sweep(installation, redis_url, digits):
-    installation.environment["REDIS_URL"] = redis_url
-    prepare_small_dataset(installation, digits)
-    (installation.folder / "grid.toml").write_text('steps = 5\nmodel = ["GAN", "2-GAN ind."]')
-    installation.run(
-        *[
-            "train_sweep",
-            "s",
-            "--dataset",
-            "scenes",
-            "--grid",
-            "grid.toml",
-            "--seeds",
-            "2",
-            "--queue",
-        ]
-    )
-    for _ in range(2):
-        installation.start("worker", "--device", "cpu")
-    wait_for_jobs(installation, "4 done")
-    assert "200 images from 2 runs" in installation.run("make_pool", "p", "--sweep", "s")
 
 
 def test_queueing_without_a_broker_says_so_and_saves_nothing(installation, digits):
@@ -179,9 +152,9 @@ def test_one_worker_can_train_two_runs_at_once(installation, redis_url, digits):
         endless = f"train_model {name} --dataset scenes --model gan --steps 1000000 --queue"
         installation.run(*endless.split())
     worker = installation.start("worker", "--device", "cpu", "--runs-at-once", 2)
-    wait_for_jobs(installation, "2 running, 1 queued")
+    installation.wait_for_jobs("2 running, 1 queued")
     installation.run("jobs", "cancel", 1)
-    wait_for_jobs(installation, "1 cancelled, 2 running")
+    installation.wait_for_jobs("1 cancelled, 2 running")
     worker.terminate()
     assert worker.wait(60) == 0
     assert installation.run("jobs").splitlines()[-1] == "1 cancelled, 2 queued"

@@ -1,0 +1,104 @@
+"""Copy an installation's database, stored folders and secrets into a folder, and back."""
+
+import json
+import os
+import shutil
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+
+from analysis.errors import InputError
+from evalsite import database_copies
+from modelzoo import storage
+from modelzoo.jobs.attempts import release_dead_jobs
+from modelzoo.models import Checkpoint, Dataset, Job, Pool
+from modelzoo.progress import progress_bar
+
+FORMAT_VERSION = 1
+CONTENTS = "backup.json"
+SECRETS = ("secret-key", "first-password")
+STORED = ("datasets", "runs", "pools")
+
+
+def back_up(out: Path) -> None:
+    """Raters may carry on meanwhile. Training may not, as it deletes old checkpoints."""
+    if out.exists():
+        raise InputError(f"{out} exists already. Choose a new folder.")
+    release_dead_jobs()
+    if running := Job.objects.filter(state=Job.State.RUNNING).first():
+        raise InputError(
+            f"The run {running.run.name!r} is training. Stop it, or the workers, first: "
+            "they save, and carry on afterwards."
+        )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # Only its owner can read a temporary folder, and it stays so.
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".pixeljury-") as scratch:
+        draft, folders = Path(scratch), _named_folders()
+        database_copies.dump(draft / database_copies.FILES[connection.vendor])
+        if folders != _named_folders():
+            raise InputError("A dataset, checkpoint or pool was made meanwhile. Try again.")
+        for folder in progress_bar("folders", folders):
+            shutil.copytree(storage.stored_folder(folder), draft / folder)
+        _copy_secrets(settings.PIXELJURY_HOME, draft)
+        contents = {"format_version": FORMAT_VERSION, "folders": _sizes(draft, folders)}
+        (draft / CONTENTS).write_text(json.dumps(contents, indent=2) + "\n")
+        os.sync()
+        draft.rename(out)
+
+
+def restore(backup: Path) -> None:
+    """Into an installation that holds nothing yet. Files go first, so that it can be repeated."""
+    dump = backup / database_copies.FILES[connection.vendor]
+    folders = _checked_folders(backup)
+    if not dump.exists():
+        raise InputError(
+            f"{backup} is not of a {connection.display_name} database. Restore it with the kind "
+            "of DATABASE_URL that it was made with."
+        )
+    if backup.resolve() == settings.PIXELJURY_HOME:
+        raise InputError("PIXELJURY_HOME is the backup itself. Name a new folder.")
+    if connection.introspection.table_names():
+        raise InputError(
+            "The database is in use already. Restore with a new PIXELJURY_HOME or, "
+            "on PostgreSQL, a new database that is not migrated."
+        )
+    for folder in progress_bar("folders", folders):
+        copy = partial(shutil.copytree, backup / folder, dirs_exist_ok=True)
+        storage.place_folder(folder, copy)
+    _copy_secrets(backup, settings.PIXELJURY_HOME)
+    database_copies.load(dump)
+    call_command("migrate", verbosity=0, interactive=False)
+
+
+def _named_folders() -> list[str]:
+    records = Dataset.objects.all(), Checkpoint.objects.filter(pruned=False), Pool.objects.all()
+    return sorted(folder for rows in records for folder in rows.values_list("folder", flat=True))
+
+
+def _sizes(root: Path, folders: list[str]) -> dict[str, int]:
+    return {one: sum(file.stat().st_size for file in (root / one).glob("*")) for one in folders}
+
+
+def _checked_folders(backup: Path) -> list[str]:
+    try:
+        contents = json.loads((backup / CONTENTS).read_bytes())
+        version, sizes = contents["format_version"], contents["folders"]
+    except (OSError, ValueError, KeyError) as error:
+        raise InputError(f"{backup} is no backup: it has no readable {CONTENTS}.") from error
+    if version > FORMAT_VERSION:
+        raise InputError(f"{backup} was made by a newer PixelJury. Upgrade to restore it.")
+    for folder, size in _sizes(backup, list(sizes)).items():
+        parts = Path(folder).parts
+        if len(parts) < 2 or parts[0] not in STORED or ".." in parts or size != sizes[folder]:
+            raise InputError(f"{backup} is damaged: {folder} is not as it was saved.")
+    return list(sizes)
+
+
+def _copy_secrets(source: Path, target: Path) -> None:
+    for name in SECRETS:
+        if (source / name).exists():
+            shutil.copy(source / name, target)

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from evalsite.backups import back_up
+from modelzoo.management.arguments import user_path
+from modelzoo.management.base import PlainCommand
+
+
+class Command(PlainCommand):
+    help = "Copy the database, datasets, checkpoints, pools and secrets into a new folder."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("out", metavar="DIR", type=user_path)
+
+    def handle(self, *, out: Path, **options: Any) -> None:
+        back_up(out)
+        self.say(f"Everything is in {out}. It holds secrets and raters' ids: keep it private.")

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from evalsite.backups import restore
+from modelzoo.management.arguments import user_path
+from modelzoo.management.base import PlainCommand
+
+
+class Command(PlainCommand):
+    help = "Fill a new installation from the folder that `backup` made."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("backup", metavar="DIR", type=user_path)
+
+    def handle(self, *, backup: Path, **options: Any) -> None:
+        restore(backup)
+        self.say(f"Restored {backup}. Links, accounts and raters' places are as they were.")

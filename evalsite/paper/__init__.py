@@ -1,0 +1,1 @@
+"""The whole of the k-GAN paper, up to the point where people have to answer."""

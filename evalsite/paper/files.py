@@ -1,0 +1,22 @@
+"""The paper's figures and tables of scores and samples."""
+
+from collections.abc import Iterator, Sequence
+
+from analysis.spreadsheets import to_csv
+from modelzoo.domain.leaderboards import FILES, best_runs, leaderboard, leaderboard_file
+from modelzoo.domain.run_files import SHEETS, run_file
+from modelzoo.models import Sweep
+
+PAPER_NAMES = {"best-by-family": "figure6", "best-by-model": "figures10-12"}
+
+
+def score_files(sweeps: Sequence[Sweep]) -> Iterator[tuple[str, bytes]]:
+    board = leaderboard(sweeps)
+    for name in FILES:
+        stem, _, file_format = name.partition(".")
+        yield f"{PAPER_NAMES.get(stem, stem)}.{file_format}", leaderboard_file(board, name)
+    yield "table2.csv", to_csv(board.drop_duplicates(["dataset", "family"]))
+    for sweep in sweeps:
+        [best] = best_runs(sweep, None, 1)
+        for sheet in SHEETS if best.blueprint.architecture.slots else SHEETS[:1]:
+            yield f"samples/{sweep.name}-{sheet}", run_file(best, sheet)

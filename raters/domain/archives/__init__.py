@@ -1,0 +1,1 @@
+"""A whole study in one zip file, which another installation can import."""

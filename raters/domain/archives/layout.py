@@ -1,0 +1,129 @@
+"""What an archive holds. It is spelt out apart from the tables, which may change under it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from raters.tokens import TOKEN_LENGTH
+
+FORMAT_VERSION = 1
+STUDY = "study.json"
+
+Whole = Annotated[int, Field(ge=0, lt=2**31)]
+Side = Annotated[int, Field(ge=1, le=1024)]
+Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
+Short = Annotated[Text, Field(max_length=64)]
+Token = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$", max_length=TOKEN_LENGTH)]
+
+
+def image_file(number: int) -> str:
+    return f"images/{number:06d}.png"
+
+
+class Row(BaseModel):
+    model_config = ConfigDict(from_attributes=True, allow_inf_nan=False)
+
+
+class ModelFacts(Row):
+    """What results say of the models, whose runs stay behind."""
+
+    dataset: Text | None = None
+    metric: Text | None = None
+    scores: list[tuple[Text, Text, float]] = []  # pool, run, score
+
+
+class StudyRow(Row):
+    format_version: int
+    definition: dict[str, Any]
+    prompts_digest: Short
+    status: Literal["open", "paused", "closed"]
+    token: Token | None
+    frame_width: Side
+    frame_height: Side
+    next_look: Whole
+    raters_enrolled: Whole
+    pools: dict[str, Text]  # descriptions, by name
+    examples: list[Whole]
+    model_facts: ModelFacts
+
+
+class ImageRow(Row):
+    """Images are numbered by their line, from 0."""
+
+    pool: str
+    run: Text
+    name: Text
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None
+
+
+class ItemRow(Row):
+    number: Whole
+    first: Whole
+    second: Whole | None
+    prompt: Text
+    purpose: Literal["ordinary", "practice", "check"]
+    expected: dict[Text, Text] | None
+    damaged: bool
+    vacancies: Whole
+    turns: Whole
+    closed: bool
+
+
+class RaterRow(Row):
+    number: Whole
+    key_digest: Short
+    consented_at: AwareDatetime
+    prolific_id: Short
+    submission_id: Short
+    submission_status: Annotated[Text, Field(max_length=40)]
+    stage: Literal["instructions", "colour", "tasks"]
+    outcome: Literal["", "finished", "failed", "unsuitable", "no-work"]
+    waiting_since: AwareDatetime | None
+    sees_colour: bool | None
+    answered: Whole
+    practised: Whole
+    checked: Whole
+    last_task: Token | Literal[""]
+    reviewing: bool
+    exclusion: Literal[
+        "", "researcher", "rule", "returned", "consent revoked", "unknown submission"
+    ]
+    exclusion_note: Text
+    pardoned: bool
+
+
+class AssignmentRow(Row):
+    item: Whole
+    rater: Whole
+    token: Token
+    swapped: bool
+    turn: Whole
+    state: Literal["ahead", "held", "lapsed", "answered"]
+    expires_at: AwareDatetime | None
+    shown_at: AwareDatetime | None
+    values: dict[Text, Text] | None
+    seconds: float | None
+    answered_at: AwareDatetime | None
+    order: Whole | None
+    too_late: bool
+
+
+class UndoneRow(Row):
+    assignment: Token
+    values: dict[Text, Text]
+    undone_at: AwareDatetime
+
+
+class InvitationRow(Row):
+    code: Token
+    rater: Whole | None
+
+
+FILES: dict[type[BaseModel], str] = {
+    ImageRow: "images.jsonl",
+    ItemRow: "items.jsonl",
+    RaterRow: "raters.jsonl",
+    AssignmentRow: "assignments.jsonl",
+    UndoneRow: "undone.jsonl",
+    InvitationRow: "invitations.jsonl",
+}

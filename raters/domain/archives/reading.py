@@ -1,0 +1,84 @@
+"""Read an archive's rows and images, and name what is wrong with them."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TypeVar
+from zipfile import BadZipFile, ZipFile
+
+from PIL import Image
+from pydantic import BaseModel, ValidationError
+
+from analysis.errors import InputError
+from modelzoo.learning.image_files import read_image
+from raters.definition import StudyDefinition
+from raters.domain.archives import layout
+
+LONGEST_LINE_BYTES = 1_000_000
+LARGEST_DESCRIPTION_BYTES = 50_000_000
+LARGEST_TABLE_BYTES = 4_000_000_000
+
+Kind = TypeVar("Kind", bound=BaseModel)
+
+
+class Version(layout.Row):
+    format_version: int
+
+
+class Archive:
+    def __init__(self, zip_file: ZipFile) -> None:
+        self.zip_file = zip_file
+        with self._opened(layout.STUDY, LARGEST_DESCRIPTION_BYTES) as file:
+            text = file.read()
+        if (version := _parse(Version, text, layout.STUDY).format_version) > layout.FORMAT_VERSION:
+            raise InputError(
+                f"it has format {version}, and this PixelJury reads up to format "
+                f"{layout.FORMAT_VERSION}. Upgrade to open it."
+            )
+        self.study = _parse(layout.StudyRow, text, layout.STUDY)
+        definition = json.dumps(self.study.definition).encode()
+        self.plan = _parse(StudyDefinition, definition, f"the definition in {layout.STUDY}")
+
+    def rows(self, kind: type[Kind]) -> Iterator[Kind]:
+        name = layout.FILES[kind]
+        with self._opened(name, LARGEST_TABLE_BYTES) as file:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE_BYTES), b""), 1):
+                yield _parse(kind, line, f"{name}, line {number},")
+
+    def image(self, number: int) -> Image.Image:
+        name = layout.image_file(number)
+        with self._opened(name, LARGEST_TABLE_BYTES) as file:
+            return read_image(file, name)
+
+    @contextmanager
+    def _opened(self, name: str, most_bytes: int) -> Iterator[IO[bytes]]:
+        if not (member := self.zip_file.NameToInfo.get(name)):
+            raise InputError(f"it has no {name}. Archives are made by `export_study`.")
+        if member.file_size > most_bytes:
+            raise InputError(f"its {name} unpacks to more than {most_bytes:,} bytes.")
+        with self.zip_file.open(member) as file:
+            yield file
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    try:
+        with ZipFile(path) as zip_file:
+            yield Archive(zip_file)
+    except (BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is not an intact zip file: {error}") from error
+    except InputError as error:
+        raise InputError(f"{path} cannot be imported: {error}") from error
+
+
+def _parse(kind: type[Kind], text: bytes, where: str) -> Kind:
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = "".join(f"{part}: " for part in problem["loc"][:1])
+        raise InputError(f"{where} is damaged: {field}{problem['msg']}.") from error

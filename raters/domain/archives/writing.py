@@ -1,0 +1,91 @@
+"""Write a study's archive."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from django.db.models import QuerySet
+
+from modelzoo.domain.pools import image_path
+from modelzoo.models import PoolImage
+from modelzoo.outputs import output_folder
+from modelzoo.progress import progress_bar
+from raters.domain.archives import layout
+from raters.domain.model_facts import model_facts
+from raters.domain.places import changing
+from raters.models import Study, UndoneAnswer
+from raters.models.rater import pseudonym
+
+Fields = dict[str, Any]
+
+
+def write_archive(study: Study, out: Path, *, with_identities: bool) -> None:
+    """Without identities, nothing in it lets anyone into the study or names a rater."""
+    images = PoolImage.objects.filter(pool__studies=study).order_by("pool", "position")
+    with output_folder(out.parent) as folder, ZipFile(folder / out.name, "w", ZIP_DEFLATED) as zip_:
+        with changing(study):
+            study.refresh_from_db()
+            pictures = list(images.select_related("pool"))
+            numbers = {image.pk: number for number, image in enumerate(pictures)}
+            zip_.writestr(layout.STUDY, _describe(study, numbers, with_identities))
+            _write(zip_, layout.ImageRow, _fields(images, layout.ImageRow, pool="name"))
+            for kind, rows in _tables(study, numbers, with_identities):
+                _write(zip_, kind, rows)
+        for number, image in enumerate(progress_bar("images", pictures)):
+            zip_.write(image_path(image), layout.image_file(number), ZIP_STORED)
+
+
+def _describe(study: Study, numbers: dict[int, int], with_identities: bool) -> str:
+    described = vars(study) | {
+        "format_version": layout.FORMAT_VERSION,
+        "token": study.token if with_identities else None,
+        "pools": dict(study.pools.order_by("pk").values_list("name", "description")),
+        "examples": sorted(numbers[image.pk] for image in study.examples.all()),
+        "model_facts": model_facts(study),
+    }
+    return layout.StudyRow.model_validate(described).model_dump_json(indent=2)
+
+
+def _tables(
+    study: Study, numbers: dict[int, int], with_identities: bool
+) -> Iterator[tuple[type[layout.Row], Iterable[Fields]]]:
+    items = (
+        item | {side: numbers.get(item[side]) for side in ("first", "second")}
+        for item in _fields(study.items.order_by("number"), layout.ItemRow)
+    )
+    yield layout.ItemRow, items
+    raters = _fields(study.raters.order_by("number"), layout.RaterRow)
+    yield layout.RaterRow, raters if with_identities else _anonymous(raters)
+    turns = study.assignments.order_by("pk")
+    yield layout.AssignmentRow, _fields(turns, layout.AssignmentRow, item="number", rater="number")
+    undone = UndoneAnswer.objects.filter(assignment__study=study).order_by("pk")
+    yield layout.UndoneRow, _fields(undone, layout.UndoneRow, assignment="token")
+    invitations = study.invitations.order_by("pk") if with_identities else study.invitations.none()
+    yield layout.InvitationRow, _fields(invitations, layout.InvitationRow, rater="number")
+
+
+def _anonymous(raters: Iterable[Fields]) -> Iterator[Fields]:
+    """Someone who came twice keeps one id, as results flag that."""
+    aliases: dict[str, str] = {}
+    for rater in raters:
+        name = rater["key_digest"] = pseudonym(rater["number"])
+        if rater["prolific_id"]:
+            rater["prolific_id"] = aliases.setdefault(rater["prolific_id"], name)
+            rater["submission_id"] = name
+        yield rater
+
+
+def _fields(records: QuerySet, kind: type[layout.Row], **known_by: str) -> Iterator[Fields]:
+    """`known_by` names the field that stands for each related record."""
+    paths = [
+        f"{name}__{known_by[name]}" if name in known_by else name for name in kind.model_fields
+    ]
+    for values in records.values_list(*paths).iterator():
+        yield dict(zip(kind.model_fields, values, strict=True))
+
+
+def _write(archive: ZipFile, kind: type[layout.Row], rows: Iterable[Fields]) -> None:
+    with archive.open(layout.FILES[kind], "w", force_zip64=True) as file:
+        for row in rows:
+            file.write(kind.model_validate(row).model_dump_json().encode() + b"\n")

@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from modelzoo.management.arguments import user_path
+from modelzoo.management.base import PlainCommand
+from raters.domain.archives.writing import write_archive
+from raters.models import Study
+
+
+class Command(PlainCommand):
+    help = "Write a study's definition, images and answers to one archive."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="STUDY")
+        parser.add_argument("--out", type=user_path, metavar="FILE.zip", required=True)
+        parser.add_argument(
+            "--with-identities",
+            action="store_true",
+            help="keep the link, invitations and Prolific ids, so that raters can carry on",
+        )
+
+    def handle(self, *, name: str, out: Path, with_identities: bool, **options: Any) -> None:
+        study = Study.objects.named(name)
+        write_archive(study, out, with_identities=with_identities)
+        privacy = (
+            "It identifies raters: keep it private" if with_identities else "No rater is named"
+        )
+        self.say(f"Study {study.name} is in {out}. {privacy}.")

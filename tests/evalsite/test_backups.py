@@ -1,0 +1,50 @@
+import secrets
+import shutil
+
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.pools import import_flat_pools
+from tests.support.simulated_rater import SimulatedRater
+
+STUDY = 'name = "s"\nkind = "comparison"\npools = ["alpha", "beta"]'
+
+
+@pytest.fixture(params=["laptop", "lab"])
+def new_services(request):
+    if request.param == "laptop":
+        return dict
+    database, s3 = map(request.getfixturevalue, ("new_postgres_url", "s3_environment"))
+    return lambda: (
+        s3 | {"DATABASE_URL": database(), "PIXELJURY_S3_URL": f"s3://lab/{secrets.token_hex(4)}"}
+    )
+
+
+def test_a_backup_taken_while_serving_lets_a_rater_carry_on(installation, new_services, tmp_path):
+    installation.environment |= new_services()
+    installation.run("migrate")
+    import_flat_pools(installation, 2)
+    link = installation.create_study(STUDY)
+    site = installation.serve()
+    rater = SimulatedRater(site + link).start()
+    rater.prefer("alpha")
+    backup = tmp_path / "backup"
+    installation.run("backup", backup)
+    before, password = installation.result_files("s"), installation.password()
+    assert backup.stat().st_mode & 0o077 == 0
+    assert "in use already" in installation.refuse("restore", backup)
+    installation.kill_server()
+    shutil.rmtree(installation.home)
+
+    with Installation(tmp_path / "new") as restored:
+        restored.environment |= new_services()
+        broken = shutil.copytree(backup, tmp_path / "broken")
+        next(broken.glob("pools/beta-*/*.png")).unlink()
+        assert "pools/beta-" in restored.refuse("restore", broken)
+        restored.run("restore", backup)
+
+        assert (restored.result_files("s"), restored.password()) == (before, password)
+        rater.link = restored.serve() + link
+        rater.reload()
+        assert "All done" in rater.prefer("beta").html
+        assert [row["rater"] for row in restored.export("s")["answers"]] == ["r001"] * 2

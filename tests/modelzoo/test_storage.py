@@ -1,0 +1,70 @@
+"""Stored folders in a real S3 server."""
+
+import secrets
+import shutil
+
+import pytest
+
+from analysis.errors import InputError
+from modelzoo import bucket, storage
+from modelzoo.models import Run
+from tests.support.commands import run_command
+from tests.support.pools import flat_pool
+from tests.support.training import train
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def in_a_bucket(settings, monkeypatch, s3_environment):
+    for name, value in s3_environment.items():
+        monkeypatch.setenv(name, value)
+    bucket._client.cache_clear()
+    settings.S3_URL = f"s3://lab/{secrets.token_hex(4)}/"
+    return bucket.Bucket(settings.S3_URL)
+
+
+def move_to_another_host(home):
+    shutil.rmtree(home / "cache")
+
+
+def test_a_run_moves_between_hosts_and_leaves_only_what_is_kept(dataset, home, in_a_bucket):
+    whole = train(dataset, 8, "whole", evaluate_every=2)
+    train(dataset, 4, "moved", evaluate_every=2)
+    move_to_another_host(home)
+    moved = train(dataset, 8, "moved", evaluate_every=2)
+    move_to_another_host(home)
+
+    folders = [run.checkpoints.get(step=8).folder for run in (whole, moved)]
+    first, second = (storage.stored_file(one, "trainer.safetensors") for one in folders)
+    assert first.read_bytes() == second.read_bytes()
+    kept = Run.objects.named("moved").checkpoints.filter(pruned=False)
+    assert storage.folders_in("runs/moved") == {checkpoint.folder for checkpoint in kept}
+    assert sum("trainer" in file for file in in_a_bucket.files_under("runs/moved")) == 1
+    assert {path.name for path in home.iterdir()} == {"cache", "locks"}
+
+
+def test_pages_read_from_the_bucket(dataset, home, admin_client):
+    train(dataset, 2, model="GAN")
+    move_to_another_host(home)
+    assert admin_client.get("/runs/run/samples.png").content.startswith(b"\x89PNG")
+    assert admin_client.get("/runs/run/layers.png").status_code == 404
+
+
+def test_a_folder_whose_row_fails_is_taken_back(in_a_bucket):
+    def refuse(folder):
+        assert in_a_bucket.files_under(folder) == ["file"]
+        raise InputError("no")
+
+    with pytest.raises(InputError, match="no"):
+        storage.store_folder("pools/p", lambda folder: (folder / "file").write_text("x"), refuse)
+    assert storage.folders_in("pools") == set()
+
+
+def test_wrong_keys_are_named_and_nothing_is_saved(monkeypatch, home):
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    with pytest.raises(InputError, match=r"storage at s3://lab/.* cannot be used.*Signature"):
+        flat_pool("alpha", 2)
+    with pytest.raises(InputError, match="cannot be used"):
+        run_command("serve", "--port", 0)
+    assert not list(home.glob("cache/s3/pools/*"))

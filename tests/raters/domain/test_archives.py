@@ -1,0 +1,166 @@
+import json
+from zipfile import ZipFile
+
+import pytest
+from django.core.management import call_command
+
+from analysis.errors import InputError
+from modelzoo.domain.datasets import prepare_dataset
+from modelzoo.domain.pools import make_pool_from_runs
+from modelzoo.learning.scenes.multi_mnist import MultiMnist
+from modelzoo.models import Pool
+from raters.domain import exclusions
+from raters.domain.archives import layout
+from raters.domain.enrolment import invite
+from raters.models import Assignment, Invitation, Item, Rater, Study, UndoneAnswer
+from tests.support.commands import run_command
+from tests.support.pools import define_study, flat_pool, flat_study
+from tests.support.simulated_rater import SimulatedRater, arrive
+from tests.support.training import train
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def moved(settings, tmp_path):
+    """Export a study, and become a new installation."""
+
+    def move(study, *options):
+        run_command("export_study", study.name, "--out", tmp_path / "study.zip", *options)
+        call_command("flush", interactive=False)
+        settings.PIXELJURY_HOME = tmp_path / "elsewhere"
+        return tmp_path / "study.zip"
+
+    return move
+
+
+def results(folder):
+    run_command("export_results", "study", "--out", folder)
+    return {path.name: path.read_bytes() for path in folder.glob("*.csv")}
+
+
+def eventful_study():
+    prolific = {"completion_code": "DONE"}
+    study = flat_study(4, reference="real", practice=0, attention_checks=1, prolific=prolific)
+    for number, (participant, pool) in enumerate(
+        [("secret1", "alpha"), ("secret2", "beta"), ("secret1", "alpha"), ("secret3", "equal")]
+    ):
+        rater = arrive(study, f"?PROLIFIC_PID={participant}&SESSION_ID=secret-visit{number}")
+        rater.prefer("beta")
+        if rater.can_undo:
+            rater.undo()
+        for _ in range(3):
+            if rater.page.images:
+                rater.prefer(pool)
+    exclusions.exclude(study.raters.get(number=2), "=guessed, said so")
+    return study
+
+
+def test_results_are_the_same_bytes_and_no_rater_is_named(moved, tmp_path):
+    study = eventful_study()
+    before, undone = results(tmp_path / "before"), UndoneAnswer.objects.count()
+    assert undone
+    assert b"same-id" in before["raters.csv"]
+    private = [study.token, "secret", *study.raters.values_list("key_digest", flat=True)]
+    archive = moved(study)
+    flat_pool("gamma", 3)  # so that no key is what it was
+
+    run_command("import_study", archive)
+
+    assert results(tmp_path / "after") == before
+    assert UndoneAnswer.objects.count() == undone
+    with ZipFile(archive) as files:
+        text = b"".join(map(files.read, files.namelist()))
+    assert [word for word in private if word.encode() in text] == []
+
+
+def test_scores_of_runs_travel_with_a_questionnaire(moved, tmp_path, digits):
+    source = MultiMnist("rgb-occluded", digits, 200)
+    run = train(prepare_dataset("scenes", "rgb-occluded", source, size=16, seed=0), 2)
+    make_pool_from_runs("ours", [run], per_run=2, seed=0)
+    question = {"key": "fine", "text": "Fine?", "type": "yes-no"}
+    study = define_study(kind="questionnaire", pools=["ours"], question=[question])
+    arrive(study).submit(fine="yes")
+    before = results(tmp_path / "before")
+    assert b"FD-random" in before["answers.csv"]
+
+    run_command("import_study", moved(study))
+    run_command("import_study", moved(Study.objects.get()))
+
+    assert results(tmp_path / "after") == before
+
+
+def test_with_identities_raters_carry_on(moved):
+    study = flat_study(2, recruitment="invitations")
+    used, unused = (one.get_absolute_url() for one in invite(study, 2))
+    rater = SimulatedRater(used).start()
+    rater.prefer("alpha")
+    waiting_for = rater.shown()
+
+    run_command("import_study", moved(study, "--with-identities"))
+
+    rater.reload()
+    assert rater.shown() == waiting_for
+    assert "All done" in rater.prefer("alpha").html
+    second = SimulatedRater(unused).start()
+    second.prefer("alpha")
+    second.prefer("alpha")
+    assert Study.objects.get().open_items == 0
+
+
+def test_a_pool_that_is_here_is_reused_only_if_it_is_the_same(moved, tmp_path):
+    archive = moved(flat_study(3))
+    flat_pool("beta", 3, size=(8, 9))
+    with pytest.raises(InputError, match="another pool here is called 'beta'"):
+        run_command("import_study", archive)
+    assert [pool.name for pool in Pool.objects.all()] == ["beta"]
+
+    Pool.objects.all().delete()
+    flat_pool("beta", 3)
+    run_command("import_study", archive)
+    with pytest.raises(InputError, match="'study' exists already"):
+        run_command("import_study", archive)
+    assert Pool.objects.count() == 2
+
+
+DAMAGE = {
+    "has no raters.jsonl": ("raters.jsonl", lambda data: None),
+    r"items.jsonl, line 1, is damaged: number": ("items.jsonl", lambda data: b'{"number": -1}'),
+    "does not fit": ("assignments.jsonl", lambda data: data.replace(b'"equal"', b'"up"')),
+    "the rater 1, which it does not hold": ("raters.jsonl", lambda data: b""),
+    "is there twice": ("assignments.jsonl", lambda data: data * 2),
+    "000004.png is damaged": ("images/000004.png", lambda data: data[:30]),
+    "Upgrade to open": ("study.json", lambda data: json.dumps({"format_version": 99})),
+}
+
+
+def test_a_damaged_archive_is_named_and_leaves_nothing(moved, tmp_path, settings):
+    study = flat_study(3)
+    arrive(study).prefer("equal")
+    whole, broken = moved(study), tmp_path / "broken.zip"
+    for message, (victim, damage) in DAMAGE.items():
+        with ZipFile(whole) as source, ZipFile(broken, "w") as target:
+            for name in source.namelist():
+                data = damage(source.read(name)) if name == victim else source.read(name)
+                if data is not None:
+                    target.writestr(name, data)
+        with pytest.raises(InputError, match=message):
+            run_command("import_study", broken)
+        assert (Study.objects.count(), Pool.objects.count()) == (0, 0)
+        assert not list(settings.PIXELJURY_HOME.glob("pools/*"))
+    broken.write_bytes(whole.read_bytes()[:-100])
+    with pytest.raises(InputError, match="not an intact zip"):
+        run_command("import_study", broken)
+
+
+def test_no_column_of_a_study_is_left_out_of_the_archive():
+    derived = {"id", "study", "name", "created_at", "item_count", "open_items"}
+    for model, row in {
+        Study: layout.StudyRow,
+        Item: layout.ItemRow,
+        Rater: layout.RaterRow,
+        Assignment: layout.AssignmentRow,
+        UndoneAnswer: layout.UndoneRow,
+        Invitation: layout.InvitationRow,
+    }.items():
+        assert {field.name for field in model._meta.fields} - derived <= row.model_fields.keys()
