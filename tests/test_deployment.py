@@ -106,6 +106,7 @@ def test_the_services_make_a_study_from_a_sweep_with_no_disk_in_common(
             "--queue",
         )
         admin.wait_for_jobs("4 done")
+        assert not [w for w in workers if "resumed" in (w.folder / "process-1.log").read_text()]
         for name, model in (("gan", "GAN"), ("kgan", "k-GAN")):
             admin.run("make_pool", name, "--sweep", "s", "--model", model, "--per-run", 3)
         link = f"http://127.0.0.1:{ports['web']}{admin.create_study(STUDY)}"

@@ -25,7 +25,7 @@ def test_the_demo_and_a_study_run_from_the_wheel(tmp_path):
     venv.create(tmp_path / "venv")
     python = tmp_path / "venv/bin/python"
     subprocess.run([*pip, "--python", python, "install", *offline, wheel], check=True)
-    # It borrows the dependencies. Their folder's own .pth files, which name the checkout, stay idle.
+    # It borrows the dependencies, whose own .pth file, naming the checkout, is not read.
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
@@ -46,4 +46,4 @@ def test_the_demo_and_a_study_run_from_the_wheel(tmp_path):
         }
         finish_comparison(site + link)
         assert len(installed.export("s")["answers"]) == 2
-        assert "<svg" in (installed.folder / "results/s/report.html").read_text()
+        assert "<figure>" in (installed.folder / "results/s/report.html").read_text()

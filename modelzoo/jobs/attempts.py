@@ -142,7 +142,8 @@ def release_dead_jobs() -> None:
 
 
 def _died_here(job: Job) -> bool:
-    if job.host == socket.gethostname():
+    # Without the file, the job belongs to a process with another home, which may well be alive.
+    if job.host == socket.gethostname() and _life_sign(job.token).exists():
         with suppress(Timeout), FileLock(_life_sign(job.token), blocking=False):
             _life_sign(job.token).unlink(missing_ok=True)
             return True

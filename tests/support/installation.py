@@ -95,7 +95,12 @@ class Installation(ExitStack):
         return {path.name: path.read_bytes() for path in self.folder.glob(f"results/{study}/*.csv")}
 
     def wait_for_jobs(self, summary):
-        wait_until(lambda: self.run("jobs").splitlines()[-1] == summary)
+        def is_reached():
+            listed = self.run("jobs")
+            assert " failed" not in listed, listed
+            return listed.splitlines()[-1] == summary or time.sleep(1)
+
+        wait_until(is_reached)
 
     def password(self):
         return (self.home / "first-password").read_text().strip()

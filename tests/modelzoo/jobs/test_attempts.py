@@ -34,6 +34,13 @@ def test_a_live_attempt_keeps_its_job(jobs):
             assert (first.job.attempts, second) == (1, None)
 
 
+def test_a_worker_with_another_home_on_this_host_is_not_taken_for_dead(jobs, settings, tmp_path):
+    with claim(jobs, never):
+        settings.PIXELJURY_HOME = tmp_path / "other"
+        release_dead_jobs()
+        assert jobs.get().state == Job.State.RUNNING
+
+
 def test_an_attempt_that_lost_its_lease_changes_nothing(jobs, home):
     with claim(jobs, never) as old:
         jobs.update(host="elsewhere", heartbeat_at=F("heartbeat_at") - timedelta(hours=1))
@@ -47,11 +54,12 @@ def test_an_attempt_that_lost_its_lease_changes_nothing(jobs, home):
     assert not list(home.glob("runs/run/*"))
 
 
-def test_a_job_that_keeps_killing_its_process_fails(jobs):
+def test_a_job_that_keeps_killing_its_process_fails(jobs, home):
     states = []
     for _ in range(MOST_DEATHS):
-        with claim(jobs, never):
+        with claim(jobs, never) as attempt:
             pass
+        (home / f"locks/attempt-{attempt.job.token}.lock").touch()  # as a killed process leaves it
         release_dead_jobs()
         states.append(jobs.get().state)
     assert states == ["waiting"] * (MOST_DEATHS - 1) + ["failed"]

@@ -41,7 +41,7 @@ def results(folder):
 
 def eventful_study():
     prolific = {"completion_code": "DONE"}
-    study = flat_study(4, reference="real", practice=0, attention_checks=1, prolific=prolific)
+    study = flat_study(8, reference="real", attention_checks=1, prolific=prolific)
     for number, (participant, pool) in enumerate(
         [("secret1", "alpha"), ("secret2", "beta"), ("secret1", "alpha"), ("secret3", "equal")]
     ):
