@@ -18,7 +18,9 @@ def loss_terms(
     """The terms that the method has, in the order of `LOSS_NAMES`. Their sum is the loss:
 
     (1 - γ) BCE(whole) + γ mean_k BCE(object k)
-    + λ Σ_layers mean_k ‖m_k ⊙ (φ(object k) - φ(whole))‖²
+    + λ Σ_layers mean_k ‖m_k ⊙ (φ(object k) - φ(whole))‖² / Var φ(whole)
+
+    Without the variance, a network escapes the last term by shrinking its activations.
     """
     device, count = network.head.weight.device, len(scenes.images)
     wanted, images = scenes.presence(network.head.out_features), scenes.images
@@ -50,7 +52,9 @@ def _distances(layer: Tensor, scene: Tensor, masks: Tensor) -> Tensor:
     whole, alone = layer.movedim(1, -1).split([len(layer) - len(scene), len(scene)])
     differences = alone - whole.index_select(0, scene)
     squares = (differences * differences).sum(dim=-1).float()
-    return (projected(masks, layer)[:, 0].square() * squares).sum(dim=(1, 2))
+    places = whole.flatten(0, 2).float()
+    variance = (places - places.mean(dim=0).detach()).square().sum() / len(places)
+    return (projected(masks, layer)[:, 0].square() * squares).sum(dim=(1, 2)) / (variance + 1e-8)
 
 
 def _classification(logits: Tensor, wanted: np.ndarray) -> Tensor:

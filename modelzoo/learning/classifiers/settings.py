@@ -13,7 +13,7 @@ class ClassifierSettings(Limited):
     """Each is described in docs/compositionality.md."""
 
     isolated_weight: float = between(0, 1, default=0.5)
-    penalty_weight: float = between(0, 1e6, default=0.01)
+    penalty_weight: float = between(0, 1e6, default=0.03)
     penalised_layers: int = between(1, LAYERS, default=2)
     width: int = between(4, 256, default=16)
     batch_size: int = between(1, 4096, default=16)

@@ -87,7 +87,8 @@ def test_the_objective_equals_separate_passes_written_out():
         own_logits, own_layers = network.logits_and_layers(image * mask)
         alone += cross_entropy(own_logits, signs) / 2
         for own, shared in zip(own_layers[-2:], layers[-2:], strict=True):
-            apart += (avg_pool2d(mask, 8) * (own - shared)).square().sum().item() / 2
+            variance = shared.var(dim=(2, 3), correction=0).sum().item()
+            apart += (avg_pool2d(mask, 8) * (own - shared)).square().sum().item() / variance / 2
 
     def terms(method):
         return pytest.approx(loss_terms(network, scenes, method, settings).tolist(), rel=1e-4)
