@@ -9,7 +9,7 @@ demo: $(INSTALLED)
 	$(VENV)/bin/python manage.py demo $(ARGS)
 
 test: $(INSTALLED)
-	$(VENV)/bin/python -m pytest $(ARGS)
+	$(VENV)/bin/python -m pytest -n auto $(ARGS)
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .

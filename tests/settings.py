@@ -7,6 +7,8 @@ import tempfile
 
 for variable in ("DATABASE_URL", "PIXELJURY_S3_URL", "PIXELJURY_URL", "REDIS_URL"):
     os.environ.pop(variable, None)
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_NUM_THREADS"] = "1"  # the other cores have tests of their own
 os.environ["PIXELJURY_HOME"] = tempfile.mkdtemp(prefix="pixeljury-tests-")
 atexit.register(shutil.rmtree, os.environ["PIXELJURY_HOME"], ignore_errors=True)
 

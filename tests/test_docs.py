@@ -1,7 +1,11 @@
 """The manual's examples work, and its tables are whole."""
 
+import os
 import re
+import subprocess
+import sys
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 from django.core.management import get_commands
@@ -13,8 +17,9 @@ from modelzoo.learning.classifiers.settings import ClassifierSettings
 from modelzoo.learning.segmenter.settings import SegmenterSettings
 from raters.domain.studies import create_study
 from raters.domain.study_files import KEYS, read_study_file
-from tests.support.installation import ROOT
+from tests.support.installation import ROOT, read_csv
 from tests.support.pools import write_folder
+from tests.support.simulated_rater import SimulatedRater, finish_comparison
 
 
 def page(name):
@@ -55,3 +60,60 @@ def test_every_command_key_and_setting_is_described():
         ("compositionality.md", [spec.name for spec in fields(ClassifierSettings)]),
     ):
         assert [word for word in words if not re.search(rf"[`\[\n]{word}\b", page(name))] == []
+
+
+def shell_examples(name):
+    return re.findall(r"```sh\n(.*?)```", page(name), re.DOTALL)
+
+
+def type_in(installation, script):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    ended = subprocess.run(
+        ["bash", "-ec", script],
+        cwd=installation.folder,
+        env=installation.environment | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert ended.returncode == 0, ended.stderr
+    return ended.stdout
+
+
+def test_the_commands_of_the_readme_and_the_study_guide_run(installation):
+    (installation.folder / ".venv").symlink_to(sys.prefix)
+    for folder, pool in (("ours", "alpha"), ("theirs", "beta"), ("real", "real")):
+        write_folder(installation.folder / "samples" / folder, pool, 12)
+    [readme] = [text for text in shell_examples("../README.md") if "create_study" in text]
+    before, after = re.split(r"pixeljury serve.*\n", readme)
+
+    link = re.search(r"/rate/\S+", type_in(installation, before))[0]
+    site = installation.serve()
+    finish_comparison(site + link)
+    for _ in range(6):
+        SimulatedRater(site + link).start().submit(choice="left")
+    type_in(installation, after)
+    assert len(read_csv(installation.folder / "results/answers.csv")) == 12 + 6
+
+    installation.run("import_pool", "real", "samples/real")
+    *_, paid = toml_examples("studies.md", installation.folder)
+    SimulatedRater(
+        f"{site}{installation.create_study(paid.read_text())}?PROLIFIC_PID=p&SESSION_ID=s"
+    ).start()
+    export = "Submission id,Participant id,Status\ns,p,APPROVED\n"
+    (installation.folder / "prolific_export.csv").write_text(export)
+    type_in(installation, "".join(shell_examples("studies.md")))
+
+    assert len(read_csv(installation.folder / "private/prolific-ids.csv")) == 1
+    installation.environment["PIXELJURY_HOME"] = "elsewhere"
+    assert len(installation.export("ours-vs-theirs")["answers"]) == 12 + 5
+
+
+def test_every_link_leads_somewhere():
+    for source in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", source.read_text()):
+            target = source.parent / file if file else source
+            assert target.exists(), (source.name, file)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, (source.name, file, anchor)
