@@ -43,9 +43,10 @@ def answer_requests(listener: socket.socket, any_host: bool) -> None:
         turn = one_rater_at_a_time if environ["PATH_INFO"].startswith("/rate/") else nullcontext()
         with turn:
             idle = time.monotonic() - getattr(this_thread, "checked_at", 0)
-            connection.health_check_enabled = idle > TRUSTED_SECONDS
+            database: Any = connection  # its type stubs leave these two attributes out
+            database.health_check_enabled = idle > TRUSTED_SECONDS
             with closing(django(environ, start_response)) as response:
-                if connection.health_check_enabled and connection.health_check_done:
+                if database.health_check_enabled and database.health_check_done:
                     this_thread.checked_at = time.monotonic()
                 yield from response
 

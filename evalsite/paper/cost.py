@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.template.defaultfilters import filesizeformat
 
@@ -10,23 +9,21 @@ from evalsite.paper.scales import RATED, Scale, rated_models
 from evalsite.paper.studies import CONFIGURATIONS, IMAGES_EACH
 from modelzoo.domain.sweeps import Estimate, Plan, estimate
 from modelzoo.learning.budget import duration
+from modelzoo.learning.devices import choose_device
 from modelzoo.learning.scenes.kinds import KINDS
-
-if TYPE_CHECKING:
-    import torch
 
 DOWNLOADS = {"mnist": "MNIST (12 MB)", "cifar10": "CIFAR-10 (170 MB)", "images": "CLEVR (19 GB)"}
 HEADER = ["dataset", "runs", "training left", "disk", "items to rate"]
 
 
 class Cost:
-    def __init__(self, scale: Scale, paths: Mapping[str, Path], device: "torch.device") -> None:
-        self.scale, self.paths, self.device = scale, paths, device
+    def __init__(self, scale: Scale, paths: Mapping[str, Path], device: str | None) -> None:
+        self.scale, self.paths, self.device = scale, paths, choose_device(device)
         self.datasets = [scale.dataset(kind) for kind in scale.datasets]
         plans = {dataset.kind: scale.plans(dataset) for dataset in self.datasets}
         self.items = {kind: _items(kind, own) for kind, own in plans.items()}
         runs = [run for own in plans.values() for plan in own for run in plan.runs]
-        self.estimates = estimate(runs, device)
+        self.estimates = estimate(runs, self.device)
 
     def rows(self) -> Iterator[list[str]]:
         for kind, items in self.items.items():

@@ -9,7 +9,6 @@ from evalsite.paper.cost import HEADER, Cost
 from evalsite.paper.scales import DATASETS, SCALES, Scale
 from evalsite.paper.steps import Reproduction
 from modelzoo.learning.budget import Budget
-from modelzoo.learning.devices import choose_device
 from modelzoo.management.arguments import add_device, user_path, whole_number
 from modelzoo.management.base import PlainCommand
 
@@ -41,7 +40,7 @@ class Command(PlainCommand):
         scale = _adjusted(SCALES[options["scale"]], options)
         paths = {source: options[source] for source in SOURCES if options[source]}
         if options["dry_run"]:
-            cost = Cost(scale, paths, choose_device(device))
+            cost = Cost(scale, paths, device)
             self.table(HEADER, list(cost.rows()))
             self.say("\n".join(cost.notes()))
             return

@@ -32,7 +32,7 @@ def segment_image(network: Segmenter, image: Image.Image) -> np.ndarray:
         for side in image.size
     )
     seen = image.convert("L" if network.channels == 1 else "RGB")
-    pixels = np.atleast_3d(seen.resize((width, height), Image.Resampling.BILINEAR))
+    pixels = np.atleast_3d(np.asarray(seen.resize((width, height), Image.Resampling.BILINEAR)))
     shares = network(to_tensor(pixels[None], next(network.parameters()).device)).exp().cpu()
 
     # One output at a time, as a photograph's outputs together could fill the memory.
