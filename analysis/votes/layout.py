@@ -1,5 +1,6 @@
 """Check a table of answers, and bring it into the layout of `answers.csv`."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -88,7 +89,7 @@ def constant(answers: pd.DataFrame, column: str) -> str:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        return unicodedata.normalize("NFC", value.strip())
     return "" if pd.isna(value) else str(value).removesuffix(".0")
 
 
@@ -97,15 +98,15 @@ def _read(column: pd.Series, read: Callable[[str], Any], where: str, kind: type)
 
 
 def _one_spelling(columns: list[pd.Series], most: int, what: str) -> list[pd.Series]:
-    """Names that differ in letter case are one. Their categories are shared, and alphabetical."""
+    """Spellings of a name are one. Their categories are shared, and alphabetical."""
     first: dict[str, str] = {}
     for column in columns:
         for name in column.cat.categories:
-            first.setdefault(name.casefold(), name)
+            first.setdefault(spellings.bare(name), name)
     if len(first) > most:
         raise InputError(f"There are {len(first):,} {what}, and the limit is {most:,}.")
     names = [first[key] for key in sorted(first)]
-    merged = (respell(column, lambda name: first[name.casefold()], "") for column in columns)
+    merged = (respell(column, lambda name: first[spellings.bare(name)], "") for column in columns)
     return [column.cat.set_categories(names) for column in merged]
 
 
@@ -114,11 +115,11 @@ def _tidy_comparison(answers: pd.DataFrame, where: str) -> None:
     if (left == right).any():
         row = (left == right).idxmax()
         raise InputError(f"{where} {row}: {left[left == right].iloc[0]!r} is on both sides.")
-    models = {name.casefold(): code for code, name in enumerate(left.cat.categories)}
+    models = {spellings.bare(name): code for code, name in enumerate(left.cat.categories)}
     letters = {} if models.keys() & spellings.SIDE_LETTERS else spellings.SIDE_LETTERS
     words = letters | spellings.CHOICES
 
-    said = respell(answers["choice"], str.casefold, where)
+    said = respell(answers["choice"], spellings.bare, where)
     # A choice may also name its model, which goes before any abbreviation.
     named = np.array(
         [-1 if w in ("left", "right", "equal") else models.get(w, -1) for w in said.cat.categories],

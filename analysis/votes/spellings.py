@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 
 from analysis.votes.rule import EQUAL, GENERATED, REAL
 
@@ -23,6 +24,11 @@ YES_NO = {
 NOTHING = {"", "na", "n/a", "#n/a", "nan", "null"}
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE | re.ASCII)
 THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def bare(name: str) -> str:
+    """Without what does not tell two names apart: case, the letters' width and a final dot."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def truth_value(text: str, default: bool) -> bool:

@@ -37,8 +37,10 @@ def read(tmp_path):
         (PAIRS, "".join(f"{line},note\n" for line in PAIRS.splitlines())),
         (SCORES, SCORES.replace(",", ";").replace("0.5", "0,50").replace("q;1", "Q;1.0")),
         (SCORES, SCORES.replace("yes", "TRUE").replace("no", "N")),
+        (PAIRS, PAIRS.replace("y,Ours", "y,Ｏｕｒｓ").replace("GAN,right", "GAN.,right.")),
+        (PAIRS.replace("x", "é"), PAIRS.replace("1,x", "1,e\u0301").replace("x", "é")),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_file_as_people_save_it_gives_the_same_answers(read, clean, saved):
     assert to_csv(read(saved)) == to_csv(read(clean))
