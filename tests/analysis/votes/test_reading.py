@@ -37,7 +37,7 @@ def read(tmp_path):
         (PAIRS, "".join(f"{line},note\n" for line in PAIRS.splitlines())),
         (SCORES, SCORES.replace(",", ";").replace("0.5", "0,50").replace("q;1", "Q;1.0")),
         (SCORES, SCORES.replace("yes", "TRUE").replace("no", "N")),
-        (PAIRS, PAIRS.replace("y,Ours", "y,Ｏｕｒｓ").replace("GAN,right", "GAN.,right.")),
+        (PAIRS, PAIRS.replace("Ours,GAN,right", "Ｏｕｒｓ,GAN.,right.")),
         (PAIRS.replace("x", "é"), PAIRS.replace("1,x", "1,e\u0301").replace("x", "é")),
     ],
     ids=range(8),
