@@ -20,6 +20,7 @@ from analysis.votes.sequential import MODELS, POOLS, anytime_share, next_look
 from analysis.votes.simulation import Design, SimulatedStudy, World, simulate
 
 STUDIES = 1000
+COVERAGE_STUDIES = 5000  # with 1,000, chance alone moves the width by 2%
 RUNS = (3, 5, 10)
 IMAGES_PER_RUN = 100
 SPREADS = (0, 0.08)
@@ -29,12 +30,14 @@ NORMAL = 1.959964
 Cell = tuple[int, float, float]
 
 
-def studies(share: float, cell: Cell, seed: int, **changes: int) -> Iterator[SimulatedStudy]:
+def studies(
+    share: float, cell: Cell, seed: int, count: int = STUDIES, **changes: int
+) -> Iterator[SimulatedStudy]:
     runs, run_spread, rater_spread = cell
     rng = np.random.default_rng([seed, runs, run_spread > 0, rater_spread > 0])
     world = World(share, run_spread=run_spread, rater_spread=rater_spread)
     design = replace(Design(runs, runs * IMAGES_PER_RUN), **changes)
-    return (simulate(world, design, rng) for _ in range(STUDIES))
+    return (simulate(world, design, rng) for _ in range(count))
 
 
 def covered(found: list[estimates.Estimate], truth: float) -> str:
@@ -43,7 +46,7 @@ def covered(found: list[estimates.Estimate], truth: float) -> str:
 
 def coverage(seed: int, cell: Cell) -> list[object]:
     found, naive = [], []
-    for study in studies(0.6, cell, seed):
+    for study in studies(0.6, cell, seed, COVERAGE_STUDIES):
         found.append(estimates.share((1, study.primary())))
         votes = study.scores[study.asked]
         naive.append(abs(votes.mean() - 0.6) <= NORMAL * votes.std() / math.sqrt(len(votes)))
