@@ -48,7 +48,8 @@ CASES = [
     *(Case("independent", model, (10,)) for model in ("3-GAN ind.", "GAN")),
     Case("rgb-occluded", "5-GAN rel.", (10,)),
     *(Case("cifar10-mm", model, (20,)) for model in ("3-GAN rel. bg.", "GAN")),
-    *(Case("triplet", model, (20,)) for model in ("3-GAN rel.", "GAN")),
+    Case("triplet", "3-GAN rel.", (20,), 104),  # a fault was found and mended on seed 101
+    Case("triplet", "GAN", (20,)),
 ]
 
 

@@ -13,6 +13,13 @@ def test_the_palette_is_what_stands_out_not_what_fills_the_image():
     assert sorted(colours.tolist()) == [[255, 0, 255], [255, 128, 0]]
 
 
+def test_no_slot_starts_in_the_colour_of_the_backdrop():
+    scenes = np.zeros((5, 32, 32, 1), np.uint8)
+    scenes[:, 4:14, 4:14] = 255
+    scenes[:, 8:10, 8:10] = 0
+    assert striking_colours(scenes, 3, seed=0).tolist() == [[1]] * 3
+
+
 def test_blank_images_still_give_every_slot_a_colour():
     assert striking_colours(np.zeros((3, 16, 16, 1), np.uint8), 4, seed=0).tolist() == [[0]] * 4
 
