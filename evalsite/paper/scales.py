@@ -13,7 +13,7 @@ from modelzoo.models import Dataset
 DATASETS = ("independent", "triplet", "rgb-occluded", "cifar10-mm", "clevr")
 RATED = DATASETS[2:]
 FAMILIES = ("gan", "kgan")
-SMALL_STEPS = 1200
+SMALL_STEPS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +78,7 @@ SCALES = {
             "evaluate_every": SMALL_STEPS,
         },
         budget=Budget(steps=SMALL_STEPS),
-        segmenter_budget=Budget(steps=1200),
+        segmenter_budget=Budget(steps=SMALL_STEPS),
         teachers=2,
     ),
     "full": Scale(
