@@ -9,6 +9,7 @@ from torch import Tensor
 from modelzoo.learning.gans.generator import Generator
 from modelzoo.learning.gans.sampling import draw_latents
 from modelzoo.learning.pixels import to_tensor
+from modelzoo.learning.precision import full_precision
 from modelzoo.learning.segmenter.labels import generated_labels, true_labels
 
 Batches = Callable[[np.random.Generator, int], tuple[Tensor, Tensor]]
@@ -17,7 +18,9 @@ Batches = Callable[[np.random.Generator, int], tuple[Tensor, Tensor]]
 def from_generator(generator: Generator) -> Batches:
     @torch.no_grad()
     def draw(rng: np.random.Generator, count: int) -> tuple[Tensor, Tensor]:
-        scenes = generator(draw_latents(generator, count, rng))
+        latents = draw_latents(generator, count, rng)
+        with full_precision(latents):  # as its pools are drawn, whatever the segmenter learns in
+            scenes = generator(latents)
         return scenes.images, generated_labels(scenes)
 
     return draw

@@ -50,7 +50,9 @@ def test_it_learns_and_segments_images_at_their_own_size(db, digits, tmp_path, a
         assert Image.open(tmp_path / f"out/{kind}/deep/strip.png").size == (501, 3)
 
 
-def test_no_true_mask_reaches_a_k_gans_segmenter(dataset, home):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_no_true_mask_reaches_a_k_gans_segmenter(dataset, home, monkeypatch, bfloat16):
+    monkeypatch.setattr("modelzoo.learning.learner.has_fast_bfloat16", lambda device: bfloat16)
     train(dataset, 2, "gan")
     teach("before", "--from-run", "gan", "--set", "evaluate_every=1", steps=3)
     for path in home.glob("datasets/*/*-masks.npy"):
