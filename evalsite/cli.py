@@ -1,5 +1,7 @@
 """The `pixeljury` entry point, and the one place where errors become messages."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -25,6 +27,7 @@ SCHEMA_COMMANDS = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalsite.settings"
+    atexit.register(gc.freeze)  # collecting torch's objects would take a second
     try:
         django.setup()
         _check_command(sys.argv[1:])

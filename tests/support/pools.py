@@ -15,7 +15,7 @@ def flat_image(pool, index, size=(8, 8)):
 
 def identify(png):
     image = Image.open(io.BytesIO(png))
-    if len(image.getcolors(2**24)) > 2:
+    if not image.getcolors(maxcolors=2):
         return "damaged", None
     red, green, _ = image.getpixel((image.width // 2, image.height // 2))
     return {value: name for name, value in REDS.items()}[red], green

@@ -9,11 +9,11 @@ import pytest
 from tests.support.installation import Installation, wait_until
 from tests.support.servers import RedisServer, free_port
 from tests.support.sources import prepare_small_dataset
+from tests.support.training import NARROW
 
-STEPS = 300
-TRAIN = (
-    f"train_model run --dataset scenes --model 2-gan-rel --steps {STEPS} --set evaluate_every=50"
-)
+STEPS, EVERY = 180, 30
+SETTINGS = " ".join(f"--set {k}={v}" for k, v in (NARROW | {"evaluate_every": EVERY}).items())
+TRAIN = f"train_model run --dataset scenes --model 2-gan-rel --steps {STEPS} {SETTINGS}"
 ANNOUNCE = "from modelzoo.jobs.broker import announce; announce([1, 1, 1])"
 
 
@@ -37,7 +37,7 @@ def unbroken(tmp_path_factory, digits):
         installation.run(*TRAIN.split())
         tensors, scores = outcome(installation)
     assert len(tensors) == 2
-    assert len(re.findall(r"\(\d+, ", scores)) == STEPS / 50
+    assert len(re.findall(r"\(\d+, ", scores)) == STEPS / EVERY
     return tensors, scores
 
 
@@ -59,14 +59,13 @@ def test_a_stopped_command_resumes_at_once_to_the_same_bits(installation, digits
     installation.environment["PIXELJURY_LEASE_SECONDS"] = "3600"
     prepare_small_dataset(installation, digits)
     process = installation.start(*TRAIN.split())
-    wait_for_checkpoint(installation, 100)
+    wait_for_checkpoint(installation, 2 * EVERY)
     process.send_signal(stop)
     assert process.wait(60) != 0
     assert "Traceback" not in process.log.read_text()
 
-    assert (
-        50 <= int(re.search(r"resumed at step (\d+)", installation.run(*TRAIN.split()))[1]) < STEPS
-    )
+    resumed = re.search(r"resumed at step (\d+)", installation.run(*TRAIN.split()))
+    assert EVERY <= int(resumed[1]) < STEPS
     assert outcome(installation) == unbroken
 
 
@@ -78,7 +77,7 @@ def test_a_job_outlives_its_worker_redis_and_duplicate_messages(
     prepare_small_dataset(installation, digits)
     installation.run(*TRAIN.split(), "--queue")
     doomed = installation.start("worker")
-    wait_for_checkpoint(installation, 100)
+    wait_for_checkpoint(installation, 2 * EVERY)
     doomed.kill()
     own_redis.kill()
     own_redis.start()
@@ -101,9 +100,9 @@ def test_a_worker_carries_on_through_a_redis_restart(installation, own_redis, di
         *["train_model", "next", "--dataset", "scenes", "--model", "gan", "--steps", "2", "--queue"]
     )
     worker = installation.start("worker")
-    wait_for_checkpoint(installation, 50)
+    wait_for_checkpoint(installation, EVERY)
     own_redis.kill()
-    wait_for_checkpoint(installation, 150)
+    wait_for_checkpoint(installation, 3 * EVERY)
     own_redis.start()
 
     installation.wait_for_jobs("2 done")
@@ -116,7 +115,7 @@ def test_cancel_retry_and_stopping_a_worker(installation, redis_url, digits):
     prepare_small_dataset(installation, digits)
     installation.run(*TRAIN.replace(str(STEPS), "1000000").split(), "--queue")
     worker = installation.start("worker")
-    wait_for_checkpoint(installation, 50)
+    wait_for_checkpoint(installation, EVERY)
     assert "is being trained on" in installation.refuse(
         *TRAIN.replace(str(STEPS), "1000000").split()
     )
