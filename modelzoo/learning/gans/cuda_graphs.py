@@ -1,5 +1,6 @@
 """Replay a step's kernels without Python."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
@@ -30,6 +31,7 @@ class Replayer(Generic[Variant]):
             if self.calls[variant] <= WARM_UP_CALLS:
                 return self._warm_up(variant)
             if variant not in self.graphs:
+                gc.collect()  # freeing an earlier trainer's graphs would spoil a capture
                 graph = torch.cuda.CUDAGraph()
                 with torch.cuda.graph(graph, stream=self.stream):
                     result = self.work(variant)

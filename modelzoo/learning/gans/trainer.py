@@ -1,6 +1,7 @@
 """One GAN's networks and optimisers, and the step that updates them."""
 
 import copy
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -158,11 +159,12 @@ class Trainer(nn.Module):
         self.optimisers[network].step()
 
     def _adam(self, network: nn.Module, rate: Tensor) -> torch.optim.Adam:
+        warnings.filterwarnings("ignore", "This instance was constructed with capturable=True")
         return torch.optim.Adam(
             network.parameters(),
             rate,
             (self.settings.beta1, self.settings.beta2),
-            fused=self.speedups.fused_adam,
+            fused=self.speedups.fused_adam or None,  # False would also rule out the default
             capturable=self.device.type == "cuda",
         )
 
