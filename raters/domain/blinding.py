@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 LARGEST_FRAME = 1024
-LARGEST_COMMON_MULTIPLE = 256
+LARGEST_SMALL_IMAGE = 256
+FRAME_FOR_SMALL_IMAGES = 512
 MARGIN_COLOUR = (128, 128, 128)
 DAMAGED_SIDE, TILES, NOISE = 64, 8, 45
 
@@ -19,9 +20,9 @@ Size = tuple[int, int]
 def common_frame(sizes: Sequence[Size]) -> Size:
     """The frame that holds every image once their longer sides are made equal."""
     sides = {max(size) for size in sizes}
-    # Small images of different sizes can all be enlarged by whole pixels.
-    multiple = math.lcm(*sides)
-    side = multiple if multiple <= LARGEST_COMMON_MULTIPLE else min(max(sides), LARGEST_FRAME)
+    # Small images are enlarged by whole pixels, or else so far that uneven ones hardly show.
+    for_small = min(math.lcm(*sides), FRAME_FOR_SMALL_IMAGES) * (min(sides) <= LARGEST_SMALL_IMAGE)
+    side = min(max(for_small, *sides), LARGEST_FRAME)
     widths, heights = zip(*(_scaled(size, side) for size in sizes), strict=True)
     return max(widths), max(heights)
 
@@ -29,8 +30,8 @@ def common_frame(sizes: Sequence[Size]) -> Size:
 def blind_png(path: Path, frame: Size, damaged: bool = False) -> bytes:
     with Image.open(path) as image:
         size = _scaled(image.size, max(frame))
-        by_whole_pixels = max(frame) % max(image.size) == 0
-        resampling = Image.Resampling.NEAREST if by_whole_pixels else Image.Resampling.LANCZOS
+        unsmoothed = max(image.size) <= LARGEST_SMALL_IMAGE or max(frame) % max(image.size) == 0
+        resampling = Image.Resampling.NEAREST if unsmoothed else Image.Resampling.LANCZOS
         framed = Image.new("RGB", frame, MARGIN_COLOUR)
         corner = ((frame[0] - size[0]) // 2, (frame[1] - size[1]) // 2)
         framed.paste((_damage(image) if damaged else image).resize(size, resampling), corner)
