@@ -7,6 +7,8 @@ from pathlib import Path
 
 from analysis.errors import InputError
 
+LISTING = ".report-files"
+
 
 @contextmanager
 def output_folder(out: Path) -> Iterator[Path]:
@@ -30,6 +32,16 @@ def write_files(out: Path, files: Iterable[tuple[str, bytes]]) -> None:
         for name, content in files:
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
+
+
+def write_report(out: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Also remove the figures and tables that an earlier report had here, and this one has not."""
+    listing, new = out / LISTING, dict(files)
+    earlier = listing.read_text().splitlines() if listing.is_file() else []
+    write_files(out, [*new.items(), (LISTING, "\n".join(n for n in new if "/" in n).encode())])
+    for path in out.glob("*/*"):
+        if (name := path.relative_to(out).as_posix()) in earlier and name not in new:
+            path.unlink()
 
 
 def check_folder(out: Path) -> Path:

@@ -3,7 +3,7 @@
 import math
 
 from analysis.votes.estimates import CONFIDENCE, Estimate
-from analysis.votes.results import COMPLETE, UNDER_WAY, Results
+from analysis.votes.results import COMPLETE, Results
 from analysis.votes.rule import COMPARISON, TRIALS
 from analysis.votes.sequential import MODELS, POOLS, Sequence
 from analysis.votes.summary import ONE_RUN, Statistic
@@ -15,7 +15,7 @@ def findings(results: Results) -> list[str]:
     if results.votes.empty:
         return ["Not decided: there are no counted answers."]
     if results.kind == COMPARISON:
-        watched = results.sequences and (results.is_sequential or results.state != COMPLETE)
+        watched = results.sequences and results.is_sequential
         sentences = _while_watching(results) if watched else _of_comparison(results)
     else:
         sentences = _of_trials(results) if results.kind == TRIALS else _of_questionnaire(results)
@@ -98,7 +98,7 @@ def _while_watching(results: Results) -> list[str]:
             decided.append(_preference(a, b, claims[POOLS].estimate, True) + scope)
         else:
             undecided.append(_preference(a, b, claims[POOLS].estimate, False))
-    why = "is under way" if results.state == UNDER_WAY else "could stop early"
+    why = results.why_sequential
     valid = f"The study {why}, so these intervals are anytime-valid: looking does not spoil them."
     return [*_with_headline(decided, undecided), valid]
 

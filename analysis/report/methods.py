@@ -82,7 +82,7 @@ def _analysis(results: Results) -> Iterator[str]:
         yield "Shares of votes, rankings and agreement leave out the third answers."
     if results.is_sequential:
         yield (
-            "The study could stop on its results, so shares have anytime-valid 95% intervals "
+            f"The study {results.why_sequential}, so shares have anytime-valid 95% intervals "
             "(betting confidence sequences, widened for raters and, in claims about models, runs), "
             "over the finished prefix of an order drawn in advance, with Bonferroni's correction."
         )

@@ -19,7 +19,7 @@ FLAGS = {"tiebreak": False, "counted": True, "item_closed": True}
 ROLES = ("tiebreak", "counted", "reason", "item_closed", "order", "seconds")
 FACTS = (
     *("prompt", "dataset", "fid_metric", "check", "flags", "exclusion"),
-    *("raters_per_item", "study_state", "stop_when"),
+    *("raters_per_item", "study_state", "stop_when", "in_prefix"),
 )
 COLUMNS = {
     COMPARISON: (
@@ -56,10 +56,10 @@ def tidy(table: pd.DataFrame, where: str = "row") -> pd.DataFrame:
             answers[name] = categorical(np.zeros(len(table), int), [""])
     for name in (column for column in layout if column != "rater"):
         respell(answers[name], spellings.required, where)
-    for name, default in FLAGS.items():
-        answers[name] = _read(
-            answers[name], partial(spellings.truth_value, default=default), where, bool
-        )
+    for name, default in (FLAGS | {"in_prefix": True}).items():
+        if name in answers:
+            truth = partial(spellings.truth_value, default=default)
+            answers[name] = _read(answers[name], truth, where, bool)
     for name in (column for column in NUMBERS if column in answers):
         answers[name] = _read(answers[name], spellings.number, where, float)
     (_tidy_comparison if layout == COMPARISON else _tidy_questionnaire)(answers, where)

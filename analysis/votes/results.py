@@ -49,9 +49,9 @@ class Results:
             COMPARISON if "choice" in answers else TRIALS if "truth" in answers else QUESTIONNAIRE
         )
         self.votes = code_votes(self.answers[self.answers["counted"]].reset_index(drop=True))
-        self.state, self.stop_when = (
-            constant(answers, name) for name in ("study_state", "stop_when")
-        )
+        # Of several studies, the least finished one and the narrowest claim speak for all.
+        self.state = _first_present(answers, "study_state", (UNDER_WAY, STOPPED, COMPLETE))
+        self.stop_when = _first_present(answers, "stop_when", sequential.CLAIMS)
 
     @cached_property
     def decided(self) -> pd.DataFrame:
@@ -76,17 +76,18 @@ class Results:
     @cached_property
     def sequences(self) -> list[sequential.Sequence]:
         """Only a study of ours is known to have drawn its order in advance."""
-        return sequential.sequences(self.votes) if self.kind == COMPARISON and self.state else []
+        ours = self.kind == COMPARISON and "in_prefix" in self.votes
+        return sequential.sequences(self.votes) if ours else []
 
     @property
     def is_sequential(self) -> bool:
         """Whether the number of votes may depend on what they showed."""
-        stopped = (
-            (self.answers["study_state"] == STOPPED).any()
-            if "study_state" in self.answers
-            else False
-        )
-        return self.kind == COMPARISON and bool(self.stop_when or stopped)
+        unfinished = self.state in (UNDER_WAY, STOPPED)
+        return self.kind == COMPARISON and bool(self.stop_when or unfinished)
+
+    @property
+    def why_sequential(self) -> str:
+        return "is under way" if self.state == UNDER_WAY else "could stop early"
 
     @cached_property
     def runs_against_fid(self) -> pd.DataFrame:
@@ -145,7 +146,7 @@ class Results:
             ):
                 yield row._replace(estimate=chosen[row.about], note="")
             elif not row.statistic.endswith("_p"):
-                method = "interval not defined: the study could stop early"
+                method = f"interval not defined: the study {self.why_sequential}"
                 plain = replace(row.estimate, low=nan, high=nan, method=method)
                 yield row if np.isnan(row.estimate.low) else row._replace(estimate=plain)
 
@@ -169,6 +170,11 @@ class Results:
                     asked.values(said) if asked.numeric else said,
                     numeric=asked.numeric,
                 )
+
+
+def _first_present(answers: pd.DataFrame, column: str, values: tuple[str, ...]) -> str:
+    present = set(answers[column].unique()) if column in answers else ()
+    return next((value for value in values if value in present), "")
 
 
 def _by_first_layout(cast: pd.DataFrame) -> np.ndarray:

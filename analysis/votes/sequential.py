@@ -14,7 +14,6 @@ from scipy.optimize import brentq
 from analysis.votes.coding import primary
 from analysis.votes.comparisons import PAIR
 from analysis.votes.estimates import CONFIDENCE, Estimate, not_defined, quantile
-from analysis.votes.layout import constant
 from analysis.votes.variance import Sample, spread_of
 
 POOLS, MODELS = CLAIMS = ("pools", "models")
@@ -86,20 +85,10 @@ def next_look(closed_items: int) -> int:
     return closed_items + max(FEWEST_ITEMS_BETWEEN_LOOKS, int(SHARE_BETWEEN_LOOKS * closed_items))
 
 
-def finished_prefix(votes: pd.DataFrame) -> pd.DataFrame:
-    """The primary answers of items 1 to n, each of which has them all."""
-    cast, rule = primary(votes), constant(votes, "raters_per_item")
-    numbers = pd.to_numeric(cast["item"].cat.categories.to_series(), errors="coerce").to_numpy()
-    number = numbers[cast["item"].cat.codes]
-    given = pd.Series(number).value_counts()
-    whole = np.sort(given.index[given >= (int(rule) if rule.isdecimal() else 2)])
-    return cast[number <= np.sum(whole == np.arange(1, len(whole) + 1))]
-
-
 def sequences(votes: pd.DataFrame) -> list[Sequence]:
     """Both claims for each pair that has votes. The pairs share the risk equally."""
     pairs = votes.groupby(PAIR, observed=True).size().index
-    prefix = dict(iter(finished_prefix(votes).groupby(PAIR, observed=True)))
+    prefix = dict(iter(primary(votes[votes["in_prefix"]]).groupby(PAIR, observed=True)))
     found = []
     for pair in pairs:
         for claim in CLAIMS:

@@ -6,12 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.votes.results import COMPLETE, STOPPED, UNDER_WAY
 from analysis.votes.roles import UP_TO_THREE
 from analysis.votes.rule import EXCLUDED, GENERATED, REAL, TRIALS, Role
 from modelzoo.models import PoolImage
+from raters.domain.progress import progress_of
+from raters.domain.study_files import matching_name
 from raters.models import Assignment, Item, Rater, Study
-from raters.models.rater import pseudonym
+from raters.models.rater import RETURNED, pseudonym
 from raters.questions import is_right, opinion
 
 COMPARISON_COLUMNS = ["left", "right", "choice", "left_run", "right_run"]
@@ -28,15 +29,17 @@ FIELDS = {
     "second": "item__second",
     "rater": "rater__number",
     "exclusion": "rater__exclusion",
+    "submission": "rater__submission_status",
     **{name: name for name in ("swapped", "values", "seconds", "order", "too_late")},
 }
+WITHDRAWN = "withdrawn"
 # Those who withdrew stay out even of the results that take excluded raters back in.
 EXCLUSION_REASONS = {
     Rater.Exclusion.RESEARCHER: EXCLUDED,
     Rater.Exclusion.RULE: EXCLUDED,
     Rater.Exclusion.IMPOSTOR: "unknown submission",
-    Rater.Exclusion.RETURNED: "withdrawn",
-    Rater.Exclusion.REVOKED: "withdrawn",
+    Rater.Exclusion.RETURNED: WITHDRAWN,
+    Rater.Exclusion.REVOKED: WITHDRAWN,
 }
 SPOILT = ("(damaged)", "", "")
 
@@ -50,15 +53,16 @@ def answer_table(study: Study) -> pd.DataFrame:
     else:
         facts = ["truth"] if study.plan.kind == TRIALS else ["question_type", "expected"]
         columns = [*QUESTIONNAIRE_COLUMNS, *ROLE_COLUMNS, "image", *facts]
-    columns += ["prompt"] * bool(study.plan.prompts)
+    columns += ["prompt"] * bool(study.plan.prompts or study.plan.match_names)
     columns += ["check"] * bool(study.plan.attention_checks)
     answers = pd.DataFrame(_rows(study), columns=["item", "rater", *columns]).astype(TYPES)
-    closed = answers.loc[answers["counted"] & answers["item_closed"], "item"].nunique()
-    unfinished = STOPPED if study.status == Study.Status.CLOSED else UNDER_WAY
+    progress = progress_of(study, answers)
     answers["raters_per_item"] = study.plan.raters_per_item or UP_TO_THREE
-    answers["study_state"] = COMPLETE if closed == study.item_count else unfinished
+    answers["study_state"] = progress.state
     if study.plan.stop_when:
         answers["stop_when"] = study.plan.stop_when
+    if study.is_comparison:
+        answers["in_prefix"] = answers["item"].between(1, progress.finished_prefix)
     return answers
 
 
@@ -77,6 +81,8 @@ def _rows(study: Study) -> Iterator[Row]:
                 passed = is_right(answer["values"], answer["swapped"], answer["known"])
                 answer["check"] = "passed" if passed else "failed"
             shown = [sources[pk] for pk in (answer["first"], answer["second"]) if pk]
+            if study.plan.match_names and not study.plan.prompts:
+                answer["prompt"] = matching_name(shown[0][2])
             shown[-1] = SPOILT if answer["damaged"] else shown[-1]  # type: ignore[assignment]
             if study.is_comparison:
                 left, right = shown[::-1] if answer["swapped"] else shown
@@ -113,7 +119,8 @@ def _with_roles(study: Study, answers: list[Row]) -> Iterator[Row]:
 def _reason_not_counted(answer: Row) -> str:
     if answer["purpose"] != Item.Purpose.ORDINARY:
         return answer["purpose"]
-    return "late" if answer["too_late"] else EXCLUSION_REASONS.get(answer["exclusion"], "")
+    reason = "late" if answer["too_late"] else EXCLUSION_REASONS.get(answer["exclusion"], "")
+    return WITHDRAWN if reason == EXCLUDED and answer["submission"] == RETURNED else reason
 
 
 def _side(side: str, model: str, run: str, image: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from django.db import connection
 from analysis.errors import InputError
 from raters.domain.places import changing, live_assignments, recount, release
 from raters.models import Item, Rater, Study, UndoneAnswer
+from raters.models.rater import RETURNED
 
 Exclusion = Rater.Exclusion
 
@@ -33,6 +34,8 @@ def reinstate(rater: Rater) -> None:
     with changing(rater.study, rater):
         if rater.exclusion == Exclusion.REVOKED:
             raise InputError(f"{rater} has revoked their consent, so their answers cannot be used.")
+        if rater.exclusion and rater.submission_status == RETURNED:
+            raise InputError(f"{rater} has returned their submission, so their answers stay out.")
         if rater.exclusion:
             Rater.objects.filter(pk=rater.pk).update(pardoned=True)
             set_exclusion(rater, "")

@@ -12,12 +12,13 @@ from raters.definition import Prolific
 from raters.domain.exclusions import set_exclusion
 from raters.domain.places import changing
 from raters.models import Rater, Study
+from raters.models.rater import RETURNED
 
 COMPLETE_URL = "https://app.prolific.com/submissions/complete?cc="
 DECLINED = "declined"
 STATUSES = {
     *("ACTIVE", "APPROVED", "AWAITING REVIEW", "PARTIALLY APPROVED", "REJECTED", "RESERVED"),
-    *("RETURNED", "SCREENED OUT", "TIMED OUT"),
+    *(RETURNED, "SCREENED OUT", "TIMED OUT"),
 }
 REVOKED_CELL = "CONSENT_REVOKED"
 PROLIFIC_FILES = ("bonuses.txt", "prolific-ids.csv")
@@ -94,7 +95,8 @@ def _apply(rater: Rater, exclusion: str) -> None:
     if exclusion == rater.exclusion or rater.exclusion == Exclusion.REVOKED:
         return
     # Only revoked consent overrides what a researcher or a rule has decided.
-    undecided = not rater.pardoned and rater.exclusion in ("", *UNDONE_BY_A_LATER_EXPORT)
+    pardoned = rater.pardoned and exclusion == Exclusion.IMPOSTOR
+    undecided = not pardoned and rater.exclusion in ("", *UNDONE_BY_A_LATER_EXPORT)
     if undecided or exclusion == Exclusion.REVOKED:
         set_exclusion(rater, exclusion)
 
@@ -109,7 +111,7 @@ def _read_submissions(data: bytes, file_name: str) -> dict[tuple[str, str], tupl
         status = " ".join(given.upper().replace("-", " ").replace("_", " ").split())
         if status not in STATUSES:
             raise InputError(f"{file_name}, line {line}: {given!r} is no status of Prolific's.")
-        returned = Exclusion.RETURNED if status == "RETURNED" else ""
+        returned = Exclusion.RETURNED if status == RETURNED else ""
         exclusion = Exclusion.REVOKED if revoked[line] else returned
         submissions[participant.lower(), submission.lower()] = (status, str(exclusion))
     return submissions

@@ -76,6 +76,9 @@ class Rater(models.Model):
         return self.answered + self.practised + self.checked
 
 
+RETURNED = "RETURNED"  # a submission's status at Prolific
+
+
 def pseudonym(number: int) -> str:
     return f"r{number:03d}"
 

@@ -5,7 +5,7 @@ from typing import Any
 from analysis.errors import InputError
 from modelzoo.management.arguments import add_pairs, user_path
 from modelzoo.management.base import PlainCommand
-from modelzoo.outputs import write_files
+from modelzoo.outputs import write_report
 
 
 class Command(PlainCommand):
@@ -32,7 +32,7 @@ class Command(PlainCommand):
         if clashes := sorted(inputs - {"answers.csv"}):
             raise InputError(f"{out / clashes[0]} would be written over. Choose another --out.")
         written = result_files(results, Facts(", ".join(file.name for file in files)))
-        write_files(out, (file for file in written if file[0] not in inputs))
+        write_report(out, (file for file in written if file[0] not in inputs))
         self.say(
             "\n".join([*findings(results), f"Open {out / REPORT}. The CSV files are beside it."])
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 from modelzoo.management.arguments import user_path
 from modelzoo.management.base import PlainCommand
-from modelzoo.outputs import write_files
+from modelzoo.outputs import write_report
 from raters.models import Study
 
 
@@ -22,7 +22,7 @@ class Command(PlainCommand):
 
         study = Study.objects.named(name)
         results = study_results(study)
-        write_files(out, result_files(results, study_facts(study)))
+        write_report(out, result_files(results, study_facts(study)))
         self.say(
             "\n".join([*findings(results), f"Open {out / REPORT}. The CSV files are beside it."])
         )

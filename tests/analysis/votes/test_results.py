@@ -136,6 +136,7 @@ ROWS = {
         "left_run": SMALL,
         "choice": st.sampled_from(["left", "right", "equal"]),
         "study_state": st.just("stopped"),
+        "in_prefix": st.booleans(),
         "raters_per_item": st.just("up to three"),
     },
     "questionnaire": {

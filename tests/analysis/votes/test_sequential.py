@@ -1,7 +1,8 @@
 import numpy as np
 
 from analysis.report.finding import findings
-from analysis.votes.results import analyse
+from analysis.votes.reading import read_votes
+from analysis.votes.results import Results, analyse
 from analysis.votes.sequential import MODELS, POOLS, anytime_share, confidence_sequence
 from analysis.votes.simulation import Design, World, simulate
 from tests.support.votes import row
@@ -42,19 +43,29 @@ def test_differing_runs_decide_the_pools_and_not_the_models():
 def study(state, **columns):
     rng = np.random.default_rng(0)
     answers = simulate(World(0.75), Design(1, 200), rng).answers(rng)
-    return answers.assign(study_state=state, **columns)
+    return answers.assign(study_state=state, in_prefix=True, **columns)
 
 
 def test_only_the_finished_prefix_is_read():
     answers = study("under way")
-    gap = answers.drop(answers.index[answers["item"] == 41][1:])
+    gap = answers.assign(in_prefix=answers["item"] <= 40)
     assert row(analyse(gap), "anytime_share_pools").n == 80
     assert row(analyse(gap), "anytime_share_models").method.startswith("not defined")
 
 
-def test_after_an_early_stop_the_sequence_is_the_interval_and_no_ordinary_test_is_given():
-    for results in map(analyse, (study("stopped"), study("complete", stop_when="pools"))):
+def test_if_it_could_stop_early_the_sequence_is_the_interval_and_no_ordinary_test_is_given():
+    studies = study("under way"), study("stopped"), study("complete", stop_when="pools")
+    for results in map(analyse, studies):
         assert row(results, "vote_share").low == row(results, "anytime_share_pools").low
         assert not results.summary["statistic"].str.endswith("_p").any()
         assert "these pools of images. Of the models it is not decided" in findings(results)[0]
     assert "Wilson" in row(analyse(study("complete")), "vote_share").method
+
+
+def test_one_unfinished_study_among_several_makes_them_all_sequential(tmp_path):
+    for state in ("complete", "under way"):
+        study(state).to_csv(tmp_path / f"{state}.csv", index=False)
+    results = Results(read_votes(sorted(tmp_path.glob("*.csv"))))
+    share = row(results, "vote_share")
+    assert (share.n, "anytime-valid" in share.method) == (800, True)
+    assert findings(results)[0].startswith("People prefer")

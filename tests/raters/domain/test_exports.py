@@ -9,7 +9,7 @@ from modelzoo.learning.scenes.multi_mnist import MultiMnist
 from raters.domain import exclusions
 from raters.domain.exports import study_results
 from tests.support.installation import read_csv
-from tests.support.pools import define_study, flat_study
+from tests.support.pools import define_study, flat_pool, flat_study
 from tests.support.simulated_rater import arrive
 from tests.support.training import train
 from tests.support.votes import row
@@ -64,6 +64,26 @@ def test_an_export_reads_back_to_the_same_bytes(tmp_path, kind):
         "1",
         "researcher: =note",
     )
+
+
+def test_exporting_again_leaves_no_outdated_table_and_keeps_the_users_own(tmp_path):
+    study = flat_study(1)
+    rate_at_random(study, 3)
+    exclusions.exclude(rater := exclusions.find_rater(study, "r001"))
+    call_command("export_results", "study", f"--out={tmp_path}")
+    assert list(tmp_path.glob("tables/excluded-*"))
+    (own := tmp_path / "tables/excluded-mine.tex").touch()
+    exclusions.reinstate(rater)
+    call_command("export_results", "study", f"--out={tmp_path}")
+    assert list(tmp_path.glob("tables/excluded-*")) == [own]
+
+
+def test_items_matched_by_name_count_as_one_scene():
+    for name in ("alpha", "beta"):
+        flat_pool(name, 6, runs=3)
+    rate_at_random(study := define_study(match_names=True), 2)
+    votes = study_results(study).votes
+    assert (votes["unit"].nunique(), votes["scene"].nunique()) == (6, 2)
 
 
 def test_runs_scores_travel_with_the_answers(tmp_path, digits):

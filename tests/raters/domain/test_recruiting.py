@@ -145,6 +145,22 @@ def test_a_later_export_can_undo_a_return_but_not_revoked_consent():
         exclusions.reinstate(exclusions.find_rater(study, "b"))
 
 
+def test_a_return_voids_whatever_was_decided_before_it():
+    study = flat_study(prolific=CODES)
+    for name in "ab":
+        arrive(study, query(name, name)).submit(choice="left")
+        exclusions.exclude(exclusions.find_rater(study, name))
+    exclusions.reinstate(exclusions.find_rater(study, "b"))
+
+    import_submissions(study, export("a,a,RETURNED,1", "b,b,RETURNED,1"), "x")
+    assert study_results(study).answers["reason"].tolist() == ["withdrawn"] * 2
+    with pytest.raises(InputError, match="returned their submission"):
+        exclusions.reinstate(exclusions.find_rater(study, "a"))
+
+    import_submissions(study, export("a,a,APPROVED,1", "b,b,APPROVED,1"), "x")
+    assert study_results(study).answers["reason"].tolist() == ["excluded", ""]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -1,0 +1,58 @@
+import pytest
+
+from raters.domain import exclusions
+from raters.domain.exports import study_results
+from raters.domain.studies import set_status
+from raters.models import Study
+from tests.support.pools import flat_study
+from tests.support.simulated_rater import arrive
+from tests.support.votes import row
+
+pytestmark = pytest.mark.django_db
+
+
+def take_turns(study, rounds):
+    for rater in [arrive(study) for _ in range(4)] * rounds:
+        if rater.reload().images:
+            rater.prefer("alpha")
+
+
+def standing(study):
+    results = study_results(Study.objects.get(pk=study.pk))
+    return results.state, row(results, "vote_share").n
+
+
+@pytest.mark.parametrize("void", [exclusions.exclude, exclusions.erase])
+def test_voiding_a_rater_of_a_finished_study_loses_only_their_votes(void):
+    study = flat_study(12)
+    take_turns(study, 8)
+    assert standing(study) == ("complete", 24)
+    first = exclusions.find_rater(study, "r001")
+    left = 24 - first.answered
+
+    void(first)
+
+    assert standing(study) == ("under way", left)
+    set_status(study, Study.Status.CLOSED)
+    assert standing(study) == ("complete", left)
+
+
+def test_a_study_that_was_cut_short_stays_so():
+    study = flat_study(12)
+    take_turns(study, 2)
+    set_status(study, Study.Status.CLOSED)
+    exclusions.exclude(exclusions.find_rater(study, "r001"))
+    assert standing(study) == ("stopped", 6)
+
+
+def test_the_prefix_ends_at_the_first_item_that_lacks_an_answer():
+    study = flat_study(12)
+    early, *others = (arrive(study) for _ in range(3))
+    early.prefer("alpha")
+    for rater in others * 6:
+        rater.prefer("alpha")
+    answers = study_results(study).answers
+    given = answers["item"].astype(int).value_counts()
+    gap = next(number for number in range(1, 13) if given.get(number, 0) < 2)
+    assert 1 < gap < given[given == 2].index.max()
+    assert answers["in_prefix"].tolist() == (answers["item"].astype(int) < gap).tolist()
