@@ -1,5 +1,6 @@
 """Copy an installation's database, stored folders and secrets into a folder, and back."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -38,13 +39,17 @@ def back_up(out: Path) -> None:
     # Only its owner can read a temporary folder, and it stays so.
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".pixeljury-") as scratch:
         draft, folders = Path(scratch), _named_folders()
-        database_copies.dump(draft / database_copies.FILES[connection.vendor])
+        database_copies.dump(dump := draft / database_copies.FILES[connection.vendor])
         if folders != _named_folders():
             raise InputError("A dataset, checkpoint or pool was made meanwhile. Try again.")
         for folder in progress_bar("folders", folders):
             shutil.copytree(storage.stored_folder(folder), draft / folder)
         _copy_secrets(settings.PIXELJURY_HOME, draft)
-        contents = {"format_version": FORMAT_VERSION, "folders": _sizes(draft, folders)}
+        contents = {
+            "format_version": FORMAT_VERSION,
+            "database": {dump.name: _digest(dump)},
+            "folders": _sizes(draft, folders),
+        }
         (draft / CONTENTS).write_text(json.dumps(contents, indent=2) + "\n")
         os.sync()
         draft.rename(out)
@@ -67,8 +72,7 @@ def restore(backup: Path) -> None:
             "on PostgreSQL, a new database that is not migrated."
         )
     for folder in progress_bar("folders", folders):
-        copy = partial(shutil.copytree, backup / folder, dirs_exist_ok=True)
-        storage.place_folder(folder, copy)
+        storage.place_folder(folder, partial(_copy_files, backup / folder))
     _copy_secrets(backup, settings.PIXELJURY_HOME)
     database_copies.load(dump)
     call_command("migrate", verbosity=0, interactive=False)
@@ -79,18 +83,37 @@ def _named_folders() -> list[str]:
     return sorted(folder for rows in records for folder in rows.values_list("folder", flat=True))
 
 
+def _files(folder: Path) -> list[Path]:
+    """Without what a file manager has left there."""
+    return [file for file in folder.glob("[!.]*") if file.name not in ("Thumbs.db", "desktop.ini")]
+
+
+def _copy_files(source: Path, target: Path) -> None:
+    """Without their modes, as a backup may be write-protected."""
+    for file in _files(source):
+        shutil.copyfile(file, target / file.name)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _sizes(root: Path, folders: list[str]) -> dict[str, int]:
-    return {one: sum(file.stat().st_size for file in (root / one).glob("*")) for one in folders}
+    return {one: sum(file.stat().st_size for file in _files(root / one)) for one in folders}
 
 
 def _checked_folders(backup: Path) -> list[str]:
     try:
         contents = json.loads((backup / CONTENTS).read_bytes())
         version, sizes = contents["format_version"], contents["folders"]
+        [(dump, digest)] = contents["database"].items()
     except (OSError, ValueError, KeyError) as error:
         raise InputError(f"{backup} is no backup: it has no readable {CONTENTS}.") from error
     if version > FORMAT_VERSION:
         raise InputError(f"{backup} was made by a newer PixelJury. Upgrade to restore it.")
+    if not (backup / dump).is_file() or _digest(backup / dump) != digest:
+        raise InputError(f"{backup} is damaged: {dump} is not as it was saved.")
     for folder, size in _sizes(backup, list(sizes)).items():
         parts = Path(folder).parts
         if len(parts) < 2 or parts[0] not in STORED or ".." in parts or size != sizes[folder]:
@@ -101,4 +124,5 @@ def _checked_folders(backup: Path) -> list[str]:
 def _copy_secrets(source: Path, target: Path) -> None:
     for name in SECRETS:
         if (source / name).exists():
-            shutil.copy(source / name, target)
+            (target / name).touch(mode=0o600)
+            shutil.copyfile(source / name, target / name)

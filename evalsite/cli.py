@@ -8,7 +8,7 @@ import sys
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, execute_from_command_line, get_commands
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from analysis.errors import InputError, unknown_name
 
@@ -35,10 +35,14 @@ def main() -> None:
             from evalsite.schema import bring_up_to_date
 
             bring_up_to_date()
+        elif sys.argv[1:2] == ["migrate"]:
+            from evalsite.schema import copy_if_outdated
+
+            copy_if_outdated()
         execute_from_command_line()
     except (InputError, CommandError, ImproperlyConfigured, OSError) as error:
         sys.exit(f"Error: {str(error).removeprefix('Error: ')}")
-    except OperationalError as error:
+    except DatabaseError as error:
         sys.exit(f"Error: the database cannot be used: {error}")
     except KeyboardInterrupt:
         print("\nInterrupted. The same command again carries on.", file=sys.stderr)

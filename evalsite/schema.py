@@ -22,12 +22,16 @@ def bring_up_to_date() -> None:
             return
         if connection.vendor != "sqlite":
             raise InputError("The database is not up to date. Run the `migrate` command first.")
-        if applied:
-            _copy_database()
+        copy_if_outdated()
         call_command("migrate", verbosity=0, interactive=False)
 
 
-def _copy_database() -> None:
-    backups = settings.PIXELJURY_HOME / "backups"
-    backups.mkdir(exist_ok=True)
-    database_copies.dump(backups / f"db-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")
+def copy_if_outdated() -> None:
+    if connection.vendor != "sqlite":
+        return
+    executor = MigrationExecutor(connection)
+    loader = executor.loader
+    if loader.applied_migrations and executor.migration_plan(loader.graph.leaf_nodes()):
+        backups = settings.PIXELJURY_HOME / "backups"
+        backups.mkdir(exist_ok=True)
+        database_copies.dump(backups / f"db-{timezone.now():%Y%m%d-%H%M%S}.sqlite3")

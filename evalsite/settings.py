@@ -64,7 +64,11 @@ CONTENT_SECURITY_POLICY = {
 }
 
 if env.str("DATABASE_URL", ""):
-    _database = env.db_url("DATABASE_URL")
+    try:
+        _database = env.db_url("DATABASE_URL")
+    except ValueError:  # whose message may quote the password
+        _problem = "DATABASE_URL cannot be read. Percent-encode any /, # or ? in its password."
+        raise ImproperlyConfigured(_problem) from None
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": PIXELJURY_HOME / "db.sqlite3"}
 if _database.get("ENGINE") not in ("django.db.backends.sqlite3", "django.db.backends.postgresql"):

@@ -13,7 +13,7 @@ FAMILY_COLOURS = {"GAN": ORANGE, "k-GAN": BLUE}
 def best_scores(board: pd.DataFrame, by: str = "family") -> Figure:
     """A panel for each set of comparable scores. Error bars are deviations across seeds."""
     panels = [
-        rows.sort_values("mean").drop_duplicates(by).sort_values(["family", by])
+        rows.sort_values("rank").drop_duplicates(by).sort_values(["family", by])
         for _, rows in board.groupby(COMPARABLE, sort=False)
     ]
     widths = [1.2 + 0.55 * len(best) for best in panels]

@@ -71,6 +71,9 @@ def _intervals(
 
 def _of_comparison(results: Results) -> Iterator[Illustration]:
     caption = f"The share of votes for the first of each pair, with equal counting half. {BARS}"
+    if results.is_sequential:  # the finding may make the narrower claim, about the pools
+        methods = {row.estimate.method for row in results.rows("vote_share")}
+        caption += "".join(f" Method: {method}." for method in sorted(methods))
     yield from _intervals(results, "vote_share", "Votes for the first model", caption, 0.5, False)
     shares = pd.DataFrame(
         {

@@ -14,8 +14,8 @@ MOST_SENTENCES = 8
 def findings(results: Results) -> list[str]:
     if results.votes.empty:
         return ["Not decided: there are no counted answers."]
+    watched = results.sequences and results.is_sequential
     if results.kind == COMPARISON:
-        watched = results.sequences and results.is_sequential
         sentences = _while_watching(results) if watched else _of_comparison(results)
     else:
         sentences = _of_trials(results) if results.kind == TRIALS else _of_questionnaire(results)
@@ -24,6 +24,9 @@ def findings(results: Results) -> list[str]:
     if len(sentences) > MOST_SENTENCES + 1:
         more = len(sentences) - MOST_SENTENCES
         sentences[MOST_SENTENCES:] = [f"The tables have {more:,} more."]
+    if watched:
+        valid = "so these intervals are anytime-valid: looking does not spoil them"
+        sentences.append(f"The study {results.why_sequential}, {valid}.")
     return sentences
 
 
@@ -98,9 +101,7 @@ def _while_watching(results: Results) -> list[str]:
             decided.append(_preference(a, b, claims[POOLS].estimate, True) + scope)
         else:
             undecided.append(_preference(a, b, claims[POOLS].estimate, False))
-    why = results.why_sequential
-    valid = f"The study {why}, so these intervals are anytime-valid: looking does not spoil them."
-    return [*_with_headline(decided, undecided), valid]
+    return _with_headline(decided, undecided)
 
 
 def _of_trials(results: Results) -> list[str]:
@@ -108,14 +109,15 @@ def _of_trials(results: Results) -> list[str]:
     clear = {row.subject for row in _significant(results, "error_rate")}
 
     def sentence(row: Statistic) -> str:
+        images = "generated images" if row.subject == "all" else row.subject
         if math.isnan(row.estimate.value):
-            return f"Not decided for {row.subject}: it takes both real and generated trials."
+            return f"Not decided for {images}: it takes both real and generated trials."
         wrong = f"they were wrong in {_percent(row.estimate).replace('votes', 'trials')}."
         if row.subject not in clear:
-            return f"Not decided whether people can tell {row.subject} from real images: {wrong}"
+            return f"Not decided whether people can tell {images} from real images: {wrong}"
         if row.estimate.value > 0.5:
-            return f"People take {row.subject} for real more often than real images: {wrong}"
-        return f"People can tell {row.subject} from real images: {wrong}"
+            return f"People take {images} for real more often than real images: {wrong}"
+        return f"People can tell {images} from real images: {wrong}"
 
     sentences = [sentence(row) for row in rates]
     if len(rates) == 1:

@@ -96,8 +96,8 @@ def _wilson(value: float, parts: tuple[tuple[float, Sample], ...], spread: Sprea
     if variance > 1e-24 and 0 < value < 1:
         votes = value * (1 - value) / variance
     else:
-        # Unanimous votes say nothing of how alike a group is, so each group counts once.
-        votes, freedom = freedom + 1, math.inf
+        # Unanimous votes have no variance. Each item counts once, and few groups still widen it.
+        votes = sum(len(np.unique(sample.units)) for _, sample in parts)
     pull = quantile(freedom) ** 2 / votes
     centre = (value + pull / 2) / (1 + pull)
     reach = math.sqrt(max(0, pull * value * (1 - value)) + pull**2 / 4) / (1 + pull)

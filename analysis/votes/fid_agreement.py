@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 from scipy import special, stats
 
@@ -13,11 +14,13 @@ from analysis.votes.rule import REAL
 FEWEST_RUNS = 4
 
 
-def runs_against_fid(votes: pd.DataFrame, strengths: Mapping[str, float]) -> pd.DataFrame:
+def runs_against_fid(
+    votes: pd.DataFrame, strengths: Mapping[str, float], tie: float
+) -> pd.DataFrame:
     """A row for each run that has a FID: `model`, `run`, `fid`, and `people`, higher for better."""
     cast = primary(votes)
     if "fid_a" in cast:
-        rows = pd.concat([_side(cast, strengths, "a", "b"), _side(cast, strengths, "b", "a")])
+        rows = pd.concat([_side(cast, strengths, tie, *sides) for sides in ("ab", "ba")])
     elif "fid" in cast and "truth" in cast:
         rows = cast.assign(people=cast["answer"] == REAL)[cast["truth"] != REAL]
     elif "fid" in cast and "expected" in cast:
@@ -44,9 +47,13 @@ def fid_agreement(runs: pd.DataFrame) -> Estimate:
     return Estimate(rho, len(runs), f"{method}; 95% interval taking runs as independent", low, high)
 
 
-def _side(cast: pd.DataFrame, strengths: Mapping[str, float], own: str, other: str) -> pd.DataFrame:
+def _side(
+    cast: pd.DataFrame, strengths: Mapping[str, float], tie: float, own: str, other: str
+) -> pd.DataFrame:
     """A run's rating is its model's strength, plus how far its votes beat what that predicts."""
     ours, theirs = (cast[f"model_{side}"].map(strengths).astype(float) for side in (own, other))
     score = cast["score"] if own == "a" else 1 - cast["score"]
     facts = {name: cast[f"{name}_{own}"] for name in ("model", "run", "fid")}
-    return pd.DataFrame(facts).assign(people=ours + 4 * (score - special.expit(ours - theirs)))
+    # Davidson's model, where a tie scores a half. At even strengths its slope is 1 / (4 + 2 tie).
+    expected = 0.5 + np.sinh((ours - theirs) / 2) / (2 * np.cosh((ours - theirs) / 2) + tie)
+    return pd.DataFrame(facts).assign(people=ours + (4 + 2 * tie) * (score - expected))

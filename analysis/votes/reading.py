@@ -30,12 +30,21 @@ def read_votes(
         return tables[0]
     if len({layout_of(table.columns) + ("truth" in table,) for table in tables}) > 1:  # noqa: RUF005
         raise InputError("These files hold different kinds of study. Analyse them apart.")
+    if len({_expectations(table) for table in tables}) > 1:
+        raise InputError("These files expect different answers of real images. Analyse them apart.")
     for number, table in enumerate(tables, start=1):
         for name in ("item", "rater"):
             names = table[name].cat.categories
             apart = [one and f"{number}/{one}" for one in names]
             table[name] = table[name].cat.rename_categories(apart)
     return tidy(pd.concat([table.astype(object) for table in tables], ignore_index=True))
+
+
+def _expectations(table: pd.DataFrame) -> frozenset[tuple[str, str]]:
+    if "expected" not in table:
+        return frozenset()
+    pairs = table.loc[table["expected"] != "", ["question", "expected"]].drop_duplicates()
+    return frozenset(pairs.itertuples(index=False, name=None))
 
 
 def _read(path: Path, columns: Mapping[str, str], expected: Mapping[str, str]) -> pd.DataFrame:

@@ -92,7 +92,13 @@ class Results:
     @cached_property
     def runs_against_fid(self) -> pd.DataFrame:
         strengths = {row.subject: row.estimate.value for row in self.rows("strength")}
-        return runs_against_fid(self.votes, strengths)
+        ties = [r.estimate.value for r in self.main_statistics if r.statistic == "tie_parameter"]
+        runs = runs_against_fid(self.votes, strengths, float(np.nansum(ties)))
+        return runs if self._fids_compare else runs[:0]
+
+    @property
+    def _fids_compare(self) -> bool:
+        return bool((self.answers.filter(["dataset", "fid_metric"]).nunique() < 2).all())
 
     @cached_property
     def main_statistics(self) -> list[Statistic]:
@@ -122,7 +128,9 @@ class Results:
             )
         if {"fid", "left_fid"} & set(self.answers.columns):
             metric = constant(self.answers, "fid_metric") or "FID"
-            rows.append(Statistic("fid_agreement", metric, fid_agreement(self.runs_against_fid)))
+            mixed = not_defined("the scores are of several datasets or metrics")
+            agreement = fid_agreement(self.runs_against_fid) if self._fids_compare else mixed
+            rows.append(Statistic("fid_agreement", metric, agreement))
         for row in self.with_excluded.main_statistics if self.with_excluded else ():
             rows.append(row._replace(statistic=row.statistic + WITH_EXCLUDED))
         return rows

@@ -117,10 +117,16 @@ def _run_scores(sweeps: Sequence[Sweep]) -> Iterator[dict[str, Any]]:
     settings = varied_settings(list(runs.values()))
     scored = Checkpoint.objects.filter(run__in=members, pruned=False).exclude(score=None)
     best = {checkpoint.run_id: checkpoint for checkpoint in scored.order_by("-score")}
-    for pk in best.keys() & runs.keys():
-        run = runs[pk]
+    siblings = {runs[pk].configuration: best[pk] for pk in best.keys() & runs.keys()}
+    for pk, run in runs.items():
+        if pk in best:
+            figures = _figures(best[pk])
+        elif run.job.state == Job.State.FAILED and (sibling := siblings.get(run.configuration)):
+            figures = {name: getattr(sibling, name) for name in ("metric", "protocol", "samples")}
+        else:
+            continue
         yield {
-            **_figures(best[pk]),
+            **figures,
             "dataset": run.dataset.name,
             "configuration": run.configuration[:8],
             "family": "GAN" if run.model == "GAN" else "k-GAN",

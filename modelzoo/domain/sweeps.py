@@ -103,7 +103,10 @@ def estimate(runs: Sequence[Run], device: "torch.device") -> list[Estimate]:
 
 def varied_settings(runs: Sequence[Run]) -> dict[str, str]:
     """For each configuration, its values of the settings that differ among these runs."""
-    settings = {run.configuration: run.settings for run in runs}
+    settings = {
+        run.configuration: {"recipe": run.recipe, "length": run.budget, **run.settings}
+        for run in runs
+    }
     keys = sorted({key for one in settings.values() for key in one})
     varied = [key for key in keys if len({one[key] for one in settings.values()}) > 1]
     return {

@@ -3,10 +3,11 @@
 import re
 
 from django.db import connection
+from django.db.models import F
 
 from analysis.errors import InputError
 from raters.domain.places import changing, live_assignments, recount, release
-from raters.models import Item, Rater, Study, UndoneAnswer
+from raters.models import Assignment, Item, Rater, Study, UndoneAnswer
 from raters.models.rater import RETURNED
 
 Exclusion = Rater.Exclusion
@@ -54,6 +55,8 @@ def erase(rater: Rater) -> None:
     """The one way in which answers are deleted. It cannot be undone."""
     with changing(rater.study, rater):
         set_exclusion(rater, Exclusion.RESEARCHER)
+        answered = rater.assignments.filter(state=Assignment.State.ANSWERED, too_late=False)
+        Item.objects.filter(assignments__in=answered).update(erased=F("erased") + 1)
         UndoneAnswer.objects.filter(assignment__rater=rater).delete()
         rater.assignments.all().delete()
         rater.delete()

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import pandas as pd
-from django.db.models import Count, F
 
 from analysis.votes.results import COMPLETE, STOPPED, UNDER_WAY
 from analysis.votes.rule import Role
-from raters.models import Item, Study
+from raters.models import Study
+
+# With more of its answers gone, closing a study is a choice made in sight of its results.
+LEAST_SHARE_KEPT = 0.8
 
 
 class Progress(NamedTuple):
@@ -28,7 +30,8 @@ def progress_of(study: Study, answers: pd.DataFrame) -> Progress:
         by_item(turns.loc[rows, "item"].value_counts())
         for rows in (counted, voided, counted & turns["item_closed"])
     )
-    gone += by_item(_turns_without_a_trace(study))
+    erased = study.items.filter(erased__gt=0).values_list("number", "erased")
+    gone += by_item(pd.Series(dict(erased), dtype=int))
     reached = kept + gone >= study.rule.primary_raters
     prefix = int(reached.cummin().sum())
     if closed.all():
@@ -36,11 +39,6 @@ def progress_of(study: Study, answers: pd.DataFrame) -> Progress:
     if study.status != Study.Status.CLOSED:
         return Progress(UNDER_WAY, prefix)
     had_finished = ((closed > 0) | (reached & (gone > 0))).all()
-    return Progress(COMPLETE if had_finished else STOPPED, prefix)
-
-
-def _turns_without_a_trace(study: Study) -> pd.Series:
-    """An erased rater leaves nothing else. Now and then, it is a turn that was taken twice."""
-    items = study.items.filter(purpose=Item.Purpose.ORDINARY, closed=False, turns__gt=0)
-    lost = items.annotate(lost=F("turns") - Count("assignments")).values_list("number", "lost")
-    return pd.Series(dict(lost), dtype=int)
+    wanted = study.rule.primary_raters
+    is_mostly_kept = kept.clip(upper=wanted).mean() >= LEAST_SHARE_KEPT * wanted
+    return Progress(COMPLETE if had_finished and is_mostly_kept else STOPPED, prefix)

@@ -92,6 +92,7 @@ class Item(models.Model):
     vacancies = models.PositiveIntegerField(help_text="How many more raters may take it now.")
     turns = models.PositiveIntegerField(default=0, help_text="How many turns it has given out.")
     closed = models.BooleanField(default=False)
+    erased = models.PositiveIntegerField(default=0, help_text="Answers erased with their raters.")
 
     class Meta:
         constraints = [models.UniqueConstraint("study", "number", name="one_item_per_number")]

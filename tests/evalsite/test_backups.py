@@ -41,7 +41,12 @@ def test_a_backup_taken_while_serving_lets_a_rater_carry_on(installation, new_se
         broken = shutil.copytree(backup, tmp_path / "broken")
         next(broken.glob("pools/beta-*/*.png")).unlink()
         assert "pools/beta-" in restored.refuse("restore", broken)
+        next(broken.glob("db.*")).write_bytes(b"")
+        assert "is damaged: db." in restored.refuse("restore", broken)
+        (next(backup.glob("pools/beta-*")) / ".DS_Store").write_text("a file manager's")
+        next(backup.glob("pools/beta-*/*.png")).chmod(0o400)
         restored.run("restore", backup)
+        assert all(file.stat().st_mode & 0o200 for file in restored.home.glob("pools/*/*"))
 
         assert (restored.result_files("s"), restored.password()) == (before, password)
         rater.link = restored.serve() + link

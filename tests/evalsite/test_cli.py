@@ -47,3 +47,12 @@ def test_the_site_the_help_and_an_idle_worker_never_import_torch():
 
 def test_migrations_describe_the_models(installation):
     assert "No changes detected" in installation.run("makemigrations", "--check", "--dry-run")
+
+
+def test_a_database_that_cannot_be_used_gets_one_line_without_its_password(installation):
+    installation.home.mkdir()
+    (installation.home / "db.sqlite3").write_text("not a database" * 100)
+    assert "the database cannot be used" in installation.refuse("jobs")
+    installation.environment["DATABASE_URL"] = "postgres://lab:hush/hush@127.0.0.1/lab"
+    message = installation.refuse("jobs")
+    assert ("Percent-encode" in message, "hush" in message) == (True, False)

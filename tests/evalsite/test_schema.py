@@ -19,6 +19,12 @@ def test_an_older_home_is_copied_and_then_brought_up_to_date(installation):
     assert query(installation.home / "db.sqlite3", "SELECT name FROM modelzoo_pool") == [("p",)]
 
 
+def test_migrating_by_hand_makes_the_copy_too(installation):
+    for arguments in (["auth"], [], []):
+        installation.run("migrate", *arguments)
+    assert len(list(installation.home.glob("backups/*"))) == 1
+
+
 def test_a_newer_home_is_left_alone(installation):
     installation.run("migrate")
     query(

@@ -4,6 +4,7 @@ import hashlib
 import json
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -120,5 +121,12 @@ def _naming(what: str) -> Iterator[None]:
         raise
     except KeyError as error:
         raise InputError(f"{what} is malformed: it lacks {error}.") from error
-    except (TypeError, ValueError, OverflowError, RecursionError, zipfile.BadZipFile) as error:
+    except (
+        TypeError,
+        ValueError,
+        OverflowError,
+        RecursionError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
         raise InputError(f"{what} is malformed: {error}.") from error

@@ -78,12 +78,22 @@ def read_mnist(path: Path) -> SplitSamples:
 
 
 def _find(folder: Path, patterns: list[str]) -> dict[tuple[str, str], Path]:
-    files: dict[tuple[str, str], Path] = {}
-    for pattern in patterns:
-        for file in sorted(folder.glob(pattern)):
-            if (match := FILE_NAME.fullmatch(file.name)) and file.is_file():
-                files.setdefault((match[1].lower(), match[2].lower()), file)
-    return files
+    found = [
+        (match[1].lower(), match[2].lower(), file)
+        for pattern in patterns
+        for file in sorted(folder.glob(pattern))
+        if (match := FILE_NAME.fullmatch(file.name)) and file.is_file()
+    ]
+    # Fashion-MNIST and its kin have the same file names, and torchvision keeps them side by side.
+    tops = {file.relative_to(folder).parts[0] for *_, file in found}
+    others = sorted(top for top in tops if not FILE_NAME.fullmatch(top))
+    if any("mnist" in top.lower() and top.lower() != "mnist" for top in others):
+        found = [one for one in found if one[2].relative_to(folder).parts[0].lower() == "mnist"]
+        if not found:
+            raise InputError(
+                f"{folder} holds {', '.join(others)}. Name the folder of MNIST itself."
+            )
+    return {(part, kind): file for part, kind, file in reversed(found)}
 
 
 def _read_digits(image_file: Path, label_file: Path | None) -> Samples:

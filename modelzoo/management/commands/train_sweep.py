@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import filesizeformat
 
 from analysis.errors import InputError
@@ -37,7 +38,7 @@ class Command(PlainCommand):
             self.show(plan, device)
         elif options["queue"]:
             check_can_queue(plan.runs[0])
-            queued = enqueue(Job.objects.filter(run__sweeps=open_sweep(plan)), device or "")
+            queued = enqueue(_open_jobs(plan), device or "")
             self.say(f"{_size(plan)} Queued {queued:,}. Follow them with the `jobs` command.")
         else:
             check_can_train(plan.runs[0], device)
@@ -67,13 +68,18 @@ class Command(PlainCommand):
         )
 
     def train(self, plan: Plan, device: str | None) -> None:
-        jobs = Job.objects.filter(run__sweeps=open_sweep(plan))
+        jobs = _open_jobs(plan)
         self.say(_size(plan))
         for line in run_in_turn(jobs, device):
             self.say(line)
         if unfinished := jobs.exclude(state=Job.State.DONE).count():
             raise InputError(f"{unfinished:,} runs did not finish. The `jobs` command says why.")
         self.say(f"All are finished. Rank them with: leaderboard {plan.name}")
+
+
+def _open_jobs(plan: Plan) -> QuerySet[Job]:
+    """The sweep may have more seeds than this plan."""
+    return Job.objects.filter(run__sweeps=open_sweep(plan), run__seed__lte=plan.runs[-1].seed)
 
 
 def _size(plan: Plan) -> str:

@@ -67,6 +67,7 @@ class ItemRow(Row):
     vacancies: Whole
     turns: Whole
     closed: bool
+    erased: Whole = 0
 
 
 class RaterRow(Row):

@@ -112,3 +112,10 @@ def test_the_command_never_writes_over_its_input(tmp_path):
     call_command("analyze_votes", str(tmp_path / "answers.csv"), f"--out={tmp_path}")
     assert (tmp_path / "answers.csv").read_text() == PAIRS
     assert (tmp_path / "summary.csv").read_text().startswith("statistic,")
+
+
+def test_questionnaires_that_expect_different_answers_are_not_merged(tmp_path):
+    for name, expected in (("a", 3), ("b", "")):
+        (tmp_path / name).write_text(f"item,rater,question,answer,expected\n1,x,q,3,{expected}")
+    with pytest.raises(InputError, match="expect different answers"):
+        read_votes([tmp_path / "a", tmp_path / "b"])

@@ -237,3 +237,23 @@ def test_one_run_speaks_for_its_checkpoint():
     assert "checkpoint" in row(analyse(simulated(runs=1)), "vote_share").method
     assert "checkpoints" in findings(analyse(simulated(runs=1)))[0]
     assert "checkpoint" not in findings(analyse(simulated(runs=10)))[0]
+
+
+def test_fid_agreement_keeps_its_sign_among_many_ties_and_never_mixes_metrics():
+    choices = np.random.default_rng(0).choice(["left", "right", "equal"], 4000, p=[0.3, 0.1, 0.6])
+    run = np.arange(4000) % 5
+    answers = pd.DataFrame({"item": range(4000), "rater": "", "left": "a", "right": "b"}).assign(
+        choice=choices, left_run=run, right_run=run, left_fid=20 + run, right_fid=60 + run
+    )
+    assert row(analyse(answers), "fid_agreement").value > 0.5
+    mixed = analyse(answers.assign(fid_metric=np.where(run < 2, "FID", "FD-random")))
+    assert is_undefined(row(mixed, "fid_agreement"), "several datasets or metrics")
+
+
+def test_a_unanimous_vote_is_as_decided_as_a_nearly_unanimous_one():
+    number = np.arange(600)
+    answers = pd.DataFrame({"item": number, "rater": number % 20, "left": "a", "right": "b"})
+    answers["left_run"] = answers["right_run"] = number % 3
+    for against in (0, 1):
+        choices = np.where(number < against, "right", "left")
+        assert 0.9 < row(analyse(answers.assign(choice=choices)), "vote_share").low < 0.999

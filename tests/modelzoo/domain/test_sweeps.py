@@ -8,7 +8,7 @@ from modelzoo.domain.leaderboards import leaderboard
 from modelzoo.domain.pools import make_pool_from_dataset, provenance
 from modelzoo.domain.sweeps import open_sweep, plan_sweep
 from modelzoo.learning.budget import Budget
-from modelzoo.models import Job, Pool, Run, Sweep
+from modelzoo.models import Checkpoint, Job, Pool, Run, Sweep
 from tests.support.commands import run_command
 from tests.support.installation import read_csv
 
@@ -135,3 +135,24 @@ def test_a_broken_grid_is_told_why(dataset, grid_file, text, message):
     with pytest.raises(InputError, match=message):
         run_command("train_sweep", "s", "--dataset", "scenes", "--grid", grid_file(text))
     assert not Run.objects.exists()
+
+
+def test_a_seed_that_failed_unscored_counts_against_its_configuration(sweep):
+    best = leaderboard([sweep])["configuration"][0]
+    failed = sweep.runs.filter(configuration__startswith=best, seed__gt=0)
+    Checkpoint.objects.filter(run__in=failed).update(score=None)
+    Job.objects.filter(run__in=failed).update(state=Job.State.FAILED)
+    Checkpoint.objects.filter(run__configuration__startswith=best, run__seed=0).update(score=0)
+
+    last = leaderboard([sweep]).iloc[-1]
+    assert (last["configuration"], last["seeds"], last["finished_seeds"]) == (best, 3, 1)
+    assert last["median_run"].endswith("-s0")
+
+
+def test_fewer_seeds_train_fewer_and_a_leaderboard_shows_unequal_lengths(dataset, grid_file):
+    grid = grid_file('steps = 1\ngenerator_width = 16\nmodel = "GAN"')
+    open_sweep(plan_sweep("s", dataset, find_grid(grid, dataset.kind), seeds=3, overrides={}))
+    for name, options in (("s", []), ("longer", ["--steps=2"])):
+        run_command("train_sweep", name, "--dataset=scenes", "--grid", grid, "--seeds=1", *options)
+    assert Job.objects.filter(state=Job.State.DONE).count() == 2
+    assert leaderboard(list(Sweep.objects.all()))["settings"].str.startswith("length=").all()

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.django_db
 
 
 def take_turns(study, rounds):
-    for rater in [arrive(study) for _ in range(4)] * rounds:
+    for rater in [arrive(study) for _ in range(6)] * rounds:
         if rater.reload().images:
             rater.prefer("alpha")
 
@@ -42,7 +42,7 @@ def test_a_study_that_was_cut_short_stays_so():
     take_turns(study, 2)
     set_status(study, Study.Status.CLOSED)
     exclusions.exclude(exclusions.find_rater(study, "r001"))
-    assert standing(study) == ("stopped", 6)
+    assert standing(study) == ("stopped", 10)
 
 
 def test_the_prefix_ends_at_the_first_item_that_lacks_an_answer():
@@ -56,3 +56,23 @@ def test_the_prefix_ends_at_the_first_item_that_lacks_an_answer():
     gap = next(number for number in range(1, 13) if given.get(number, 0) < 2)
     assert 1 < gap < given[given == 2].index.max()
     assert answers["in_prefix"].tolist() == (answers["item"].astype(int) < gap).tolist()
+
+
+def test_answering_part_of_a_voided_study_again_does_not_complete_it():
+    study = flat_study(6)
+    for rater in [arrive(study) for _ in range(2)] * 6:
+        rater.prefer("beta")
+    for rater in study.raters.all():
+        exclusions.exclude(rater)
+    take_turns(study, 1)
+    set_status(study, Study.Status.CLOSED)
+    assert standing(study)[0] == "stopped"
+
+
+def test_an_undone_answer_does_not_lengthen_the_prefix():
+    rater = arrive(study := flat_study(6))
+    for _ in range(4):
+        rater.prefer("alpha")
+        rater.undo()
+        rater.prefer("alpha")
+    assert not study_results(study).answers["in_prefix"].any()

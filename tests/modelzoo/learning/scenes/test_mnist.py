@@ -25,6 +25,9 @@ def test_unpacked_files_in_torchvisions_layout_read_alike(tmp_path, digits):
     raw.mkdir(parents=True)
     (raw / "train-images.idx3-ubyte").write_bytes(idx(digits.train.images))
     (raw / "T10K-images-idx3-ubyte").write_bytes(idx(digits.holdout.images))
+    clothes = tmp_path / "FashionMNIST/raw"
+    clothes.mkdir(parents=True)
+    (clothes / "train-images-idx3-ubyte").write_bytes(idx(255 - digits.train.images))
     read = mnist.read_mnist(tmp_path)
     assert np.array_equal(read.train.images, digits.train.images)
     assert np.array_equal(read.holdout.images, digits.holdout.images)
