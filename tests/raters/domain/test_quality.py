@@ -60,8 +60,8 @@ def test_a_rule_in_the_file_excludes_until_a_researcher_reinstates():
 
 
 def test_speed_one_side_and_distance_from_peers_are_flagged():
-    study = flat_study(24, raters_per_item=5, quality={"least_seconds": 1})
-    habits = [*[lambda rater: rater.prefer("alpha")] * 3, lambda rater: rater.prefer("beta")]
+    study = flat_study(24, raters_per_item=7, quality={"least_seconds": 1})
+    habits = [*[lambda rater: rater.prefer("alpha")] * 5, lambda rater: rater.prefer("beta")]
     for habit in [*habits, lambda rater: rater.submit(choice="left")]:
         rater = arrive(study)
         while rater.page.images:
@@ -69,8 +69,8 @@ def test_speed_one_side_and_distance_from_peers_are_flagged():
     Assignment.objects.exclude(rater__number=2).update(seconds=5)
     Assignment.objects.filter(rater__number=2).update(seconds=0.3)
     found = flags(study)
-    assert found[:4] == ["", "fast", "", "peers"]
-    assert "one-side" in found[4]
+    assert found[:6] == ["", "fast", "", "", "", "peers"]
+    assert "one-side" in found[6]
 
 
 def test_practice_says_what_was_right_and_comes_before_the_items():
