@@ -16,7 +16,7 @@ from modelzoo.learning.learner import Learner
 from modelzoo.learning.scenes.kinds import KINDS
 from modelzoo.learning.scenes.source import HOLDOUT, TRAIN
 from modelzoo.learning.segmenter.batches import from_generator, from_truth
-from modelzoo.learning.segmenter.loss import best_assignment_loss
+from modelzoo.learning.segmenter.loss import best_assignment_loss, spread_loss
 from modelzoo.learning.segmenter.network import Segmenter
 from modelzoo.learning.segmenter.predictions import segment_scenes
 from modelzoo.learning.segmenter.settings import SegmenterSettings
@@ -25,7 +25,7 @@ from modelzoo.models import Run
 
 
 class SegmenterTrainee(LearningTrainee):
-    loss_names = ("cross-entropy",)
+    loss_names = ("cross-entropy", "spread")
 
     def __init__(self, run: Run, device: torch.device, check: Callable[[], None]) -> None:
         super().__init__(run)
@@ -44,7 +44,9 @@ class SegmenterTrainee(LearningTrainee):
 
     def losses(self, rng: np.random.Generator) -> Tensor:
         images, labels = self.batches(rng, self.settings.batch_size)
-        return best_assignment_loss(self.learner.network(images), labels)[None]
+        outputs, traits = self.learner.network.outputs_and_traits(images)
+        spread = spread_loss(traits, labels, self.learner.network.slots)
+        return torch.stack([best_assignment_loss(outputs, labels), spread])
 
     def samples(self) -> Image.Image:
         scenes = open_scenes(self.run.dataset, HOLDOUT)[:GRID]

@@ -1,4 +1,4 @@
-"""The cross-entropy of the best assignment of outputs to objects."""
+"""The cross-entropy of the best assignment of outputs to objects, and their compactness."""
 
 import numpy as np
 import torch
@@ -6,6 +6,9 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from modelzoo.learning.precision import full_precision
+
+SPREAD_WEIGHT = 0.2
+FREE_SPREAD = 0.5  # half the reach of the network's grouping
 
 
 def best_assignment_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:
@@ -22,3 +25,16 @@ def best_assignment_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:
     outputs = np.array([[0, *1 + linear_sum_assignment(one)[1]] for one in among_objects])
     chosen = costs.gather(2, torch.from_numpy(outputs).to(costs.device)[..., None])
     return chosen.sum() / wanted.sum().clamp(min=1)
+
+
+def spread_loss(traits: Tensor, labels: Tensor, slots: int) -> Tensor:
+    """How far (B, traits, pixels) lie from their object's mean.
+
+    Finding groups passes no gradient. Without this, traits grow until an object falls into several.
+    """
+    objects = torch.arange(1, slots + 1, device=labels.device)
+    members = (labels.flatten(1)[:, None] == objects[:, None]).float()
+    with full_precision(labels):
+        means = traits @ members.mT / members.sum(dim=2).clamp(min=1)[:, None]
+        distances = ((traits - means @ members).square().sum(dim=1) + 1e-9).sqrt()
+    return SPREAD_WEIGHT * ((distances - FREE_SPREAD).relu() * members.sum(dim=1)).mean()

@@ -55,6 +55,10 @@ class Segmenter(nn.Module):
         self.repeat_penalty = nn.Parameter(torch.tensor(1.0))
 
     def forward(self, images: Tensor) -> Tensor:
+        return self.outputs_and_traits(images)[0]
+
+    def outputs_and_traits(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        """Pixels are grouped by their (B, TRAITS, pixels) traits."""
         half = self.half_size(images.contiguous(memory_format=torch.channels_last))
         quarter = self.quarter_size(half)
         half = half + self.up_from_quarter(quarter + self.eighth_size(quarter))
@@ -63,7 +67,7 @@ class Segmenter(nn.Module):
             own = self.by_pixel(CONTRAST * images.flatten(2).mT).mT
             return self._group(drawn.float().flatten(2) + own, *images.shape[2:])
 
-    def _group(self, drawn: Tensor, height: int, width: int) -> Tensor:
+    def _group(self, drawn: Tensor, height: int, width: int) -> tuple[Tensor, Tensor]:
         inked, sureness, traits = drawn.split([1, 1, TRAITS], dim=1)  # (B, ..., pixels)
         grid = torch.cartesian_prod(
             *(torch.arange(n, device=drawn.device) for n in (height, width))
@@ -79,7 +83,7 @@ class Segmenter(nn.Module):
         nearness = 2 * centres @ traits - centres.square().sum(dim=2, keepdim=True)
         shares = ((nearness - repeats) * sureness.sigmoid()).log_softmax(dim=1)
         outputs = torch.cat([logsigmoid(-inked), logsigmoid(inked) + shares], dim=1)
-        return outputs.unflatten(2, (height, width))
+        return outputs.unflatten(2, (height, width)), traits
 
     def _members(self, traits: Tensor, inked: Tensor) -> Tensor:
         """(B, K, pixels): one after another, the densest groups of pixels that none has taken."""

@@ -9,7 +9,7 @@ from torch.nn.functional import nll_loss
 
 from modelzoo.learning.gans.compositing import add_up, lay_over
 from modelzoo.learning.segmenter.labels import UNCLEAR, generated_labels, true_labels
-from modelzoo.learning.segmenter.loss import best_assignment_loss
+from modelzoo.learning.segmenter.loss import best_assignment_loss, spread_loss
 from modelzoo.learning.segmenter.network import Segmenter
 from modelzoo.learning.segmenter.scores import by_colour, by_connection, mean_ari
 
@@ -76,3 +76,9 @@ def test_the_trivial_methods():
 def test_outputs_are_probabilities_at_any_shape_even_of_a_blank_image(slots):
     outputs = Segmenter(3, 16, slots, 4)(torch.zeros(2, 3, 16, 48))
     torch.testing.assert_close(outputs.exp().sum(dim=1), torch.ones(2, 16, 48))
+
+
+def test_only_an_objects_own_pixels_are_drawn_together_beyond_a_margin():
+    labels = torch.tensor([[[1, 1, 2, 2, 0, 255]]], dtype=torch.uint8)
+    traits = torch.tensor([[[0.0, 3.0, 7.0, 7.8, 50.0, -50.0]]])
+    assert spread_loss(traits, labels, slots=3).item() == pytest.approx(0.2 * 2 * (1.5 - 0.5) / 6)
