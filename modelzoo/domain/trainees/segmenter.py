@@ -25,11 +25,11 @@ from modelzoo.models import Run
 
 
 class SegmenterTrainee(LearningTrainee):
-    loss_names = ("cross-entropy", "spread")
-
     def __init__(self, run: Run, device: torch.device, check: Callable[[], None]) -> None:
         super().__init__(run)
         self.settings, dataset = SegmenterSettings(**run.settings), run.dataset
+        # In grey scenes traits stay small by themselves, and holding them together costs accuracy.
+        self.loss_names = ("cross-entropy", "spread")[: 1 + (dataset.channels > 1)]
         if run.source:
             slots = run.source.run.blueprint.architecture.slots
             self.batches = from_generator(open_generator(run.source).to(device))
@@ -45,8 +45,10 @@ class SegmenterTrainee(LearningTrainee):
     def losses(self, rng: np.random.Generator) -> Tensor:
         images, labels = self.batches(rng, self.settings.batch_size)
         outputs, traits = self.learner.network.outputs_and_traits(images)
-        spread = spread_loss(traits, labels, self.learner.network.slots)
-        return torch.stack([best_assignment_loss(outputs, labels), spread])
+        losses = [best_assignment_loss(outputs, labels)]
+        if "spread" in self.loss_names:
+            losses.append(spread_loss(traits, labels, self.learner.network.slots))
+        return torch.stack(losses)
 
     def samples(self) -> Image.Image:
         scenes = open_scenes(self.run.dataset, HOLDOUT)[:GRID]
