@@ -5,7 +5,7 @@ python -m benchmarks.calibration [coverage | others | looking | planner] [SEED]
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ import numpy as np
 from analysis.votes import estimates
 from analysis.votes.planning import smallest_plan
 from analysis.votes.results import analyse
-from analysis.votes.sequential import MODELS, POOLS, anytime_share, next_look
+from analysis.votes.sequential import MODELS, POOLS, STAKES, anytime_share, next_look
 from analysis.votes.simulation import Design, SimulatedStudy, World, simulate
 
 STUDIES = 1000
@@ -69,36 +69,49 @@ def others(seed: int, cell: Cell) -> list[object]:
     return [*cell, *map(covered, (majorities, strengths, differences), truths)]
 
 
-def stopping_point(study: SimulatedStudy, claim: str, every_look: bool) -> int | None:
+def stopping_point(study: SimulatedStudy, claim: str, looks: Iterable[int]) -> int | None:
     """After how many items the rule stops."""
-    items = 5
-    while items <= study.design.items:
+    for items in looks:
         estimate = anytime_share(study.primary(items), claim)
         if estimate.low > 0.5 or estimate.high < 0.5:
             return items
-        items = items + 1 if every_look else next_look(items)
     return None
 
 
+def scheduled_looks(last: int) -> Iterator[int]:
+    items = 5
+    while items <= last:
+        yield items
+        items = next_look(items)
+
+
+def telling_looks(by_item: np.ndarray) -> list[int]:
+    """Those at which the sequence rules out a half before it is widened. No other can stop."""
+    gains = np.outer([*STAKES, *-STAKES], 2 * by_item - 1)
+    wealth = np.exp(np.log1p(gains).cumsum(axis=1)).mean(axis=0)
+    return (np.flatnonzero(wealth > 1 / 0.05) + 1).tolist()
+
+
 def looking(seed: int, cell: Cell) -> list[object]:
-    """A look after every item. Pools are equal only if runs do not differ."""
+    """A look after every item or, where runs differ and so the pools do, at the rule's own."""
     wins = {POOLS: 0, MODELS: 0, "naive": 0}
     for study in studies(0.5, cell, seed):
         by_item = study.scores[:, :2].mean(axis=1)
         counts = np.arange(1, len(by_item) + 1)
         z = np.cumsum(by_item - 0.5) / np.sqrt(counts) / by_item.std()
         wins["naive"] += bool((abs(z[9:]) > NORMAL).any())
-        # The sequence is wider than this, so no other study can stop.
-        if abs(z).max() > 2:
-            for claim in (POOLS, MODELS)[cell[1] > 0 :]:
-                wins[claim] += stopping_point(study, claim, every_look=True) is not None
+        looks = telling_looks(by_item)
+        if cell[1]:
+            looks = sorted(set(looks) & set(scheduled_looks(len(by_item))))
+        for claim in (POOLS, MODELS)[cell[1] > 0 :]:
+            wins[claim] += stopping_point(study, claim, looks) is not None
     shares = [f"{count / STUDIES:.1%}" for count in wins.values()]
     return [*cell, "" if cell[1] else shares[0], *shares[1:]]
 
 
 def saving(seed: int, cell: Cell) -> list[object]:
     votes = [
-        study.asked[: stopping_point(study, POOLS, every_look=False)].sum()
+        study.asked[: stopping_point(study, POOLS, scheduled_looks(1000))].sum()
         for study in studies(0.7, cell, seed, items=1000)
     ]
     return [*cell, f"{np.mean(votes):.0f}", f"{np.percentile(votes, 90):.0f}"]
