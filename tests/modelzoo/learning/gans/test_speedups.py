@@ -1,6 +1,7 @@
 import os
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import pytest
 import torch
@@ -46,8 +47,10 @@ def test_each_speedup_gives_the_plain_paths_losses(recipe, speedup):
     )
 
 
-@RECIPES
-def test_the_compiled_path_gives_them_too_without_leaving_its_graph(recipe):
+# Building the quick recipe's many small kernels takes three minutes, so its graphs are only traced.
+@pytest.mark.parametrize(("recipe", "backend"), [("paper", "inductor"), ("quick", "aot_eager")])
+def test_the_compiled_path_gives_them_too_without_leaving_its_graph(recipe, backend, monkeypatch):
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
     if not shutil.which(os.environ.get("CXX", "g++")):
         pytest.skip("needs a C++ compiler")
     plan = small(recipe, discriminator_steps=1, penalty_every=1, spectral_norm=recipe == "paper")
